@@ -1,0 +1,180 @@
+//! The one interface that engines implement: a question and settings go in, solutions and an outcome come out.
+
+pub mod schedule;
+mod stats;
+mod stop;
+
+use std::fmt;
+use std::sync::Arc;
+
+use num_bigint::BigUint;
+
+pub use schedule::{Ledger, Plan};
+pub use stats::Stats;
+pub use stop::{Stop, Stopped};
+
+use crate::flat::{Choice, FlatModel};
+
+/// Something that answers questions about flat models.
+pub trait Engine: Send + Sync {
+    /// The name in `--engine` and in results.
+    fn name(&self) -> &'static str;
+
+    /// Answers `question`, handing solutions to `sink` on the calling thread.
+    ///
+    /// A run that is stopped returns an incomplete [`Outcome`], not an error. For one model, question and seed,
+    /// the solutions and their order depend on neither the number of threads nor the processor.
+    fn run(
+        &self,
+        model: &FlatModel,
+        question: Question<'_>,
+        settings: &Settings,
+        sink: &mut dyn Sink,
+    ) -> Result<Outcome, EngineError>;
+}
+
+/// What is asked of an engine.
+#[derive(Clone, Copy, Debug)]
+pub enum Question<'a> {
+    /// One solution, if there is any.
+    Find,
+    /// Every solution once, until the sink declines more.
+    List,
+    /// The number of solutions. The maps are unproved claims, which may speed up the count but never change it.
+    Count(&'a [ValueMap]),
+    /// The number of classes of solutions under the maps. An engine that cannot prove each map a symmetry, or
+    /// cannot count classes, answers [`EngineError::Unfit`], and the caller lists the solutions instead.
+    CountClasses(&'a [ValueMap]),
+    /// Solutions that each improve on the last, ending with an optimal one.
+    Optimise,
+}
+
+/// A declared symmetry that sends each choice to one choice, whatever the rest of the solution is.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ValueMap {
+    /// Its name in the problem file.
+    pub name: String,
+    /// Choices of decision variables, each at most once, with their images. The rest map to themselves. Either side
+    /// may lie outside the flat model's domains, and nothing says that the map is one to one.
+    pub moves: Vec<(Choice, Choice)>,
+}
+
+/// A way of answering within the search engine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Method {
+    /// Chosen by the problem's structure.
+    #[default]
+    Auto,
+    /// The general backtracker with propagation.
+    Backtrack,
+    /// The bit-parallel kernel.
+    Kernel,
+    /// Counting by independent parts, with a cache.
+    Memo,
+    /// Counting by a sum over signs.
+    Signs,
+}
+
+impl Method {
+    /// Every method.
+    pub const ALL: [Self; 5] = [Self::Auto, Self::Backtrack, Self::Kernel, Self::Memo, Self::Signs];
+
+    /// The name in `--method` and in results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Backtrack => "backtrack",
+            Self::Kernel => "kernel",
+            Self::Memo => "memo",
+            Self::Signs => "signs",
+        }
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// How a question is to be answered, and within what limits.
+#[derive(Clone)]
+pub struct Settings {
+    /// The search engine's method.
+    pub method: Method,
+    /// How many threads may work at once; at least 1.
+    pub threads: usize,
+    /// Seeds every random choice.
+    pub seed: u64,
+    /// The bytes that caches and encodings should stay within.
+    pub memory_limit: usize,
+    /// Polled often enough to end the work within some 50 ms.
+    pub stop: Stop,
+    /// Hears of work units, and may withhold those of a count.
+    pub ledger: Option<Arc<dyn Ledger>>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            method: Method::Auto,
+            threads: std::thread::available_parallelism().map_or(1, usize::from),
+            seed: 0,
+            memory_limit: u32::MAX as usize,
+            stop: Stop::default(),
+            ledger: None,
+        }
+    }
+}
+
+/// Receives solutions: the values of the declared variables, with one completion of the `aux` ones.
+pub trait Sink {
+    /// Takes a solution, or fails to say that it wants no more.
+    fn solution(&mut self, values: &[i64]) -> Result<(), Stopped>;
+
+    /// Hears, while optimising, that no solution is better than `bound`.
+    fn bound(&mut self, _bound: i64) {}
+}
+
+impl<F: FnMut(&[i64]) -> Result<(), Stopped>> Sink for F {
+    fn solution(&mut self, values: &[i64]) -> Result<(), Stopped> {
+        self(values)
+    }
+}
+
+/// How a run ended.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Outcome {
+    /// Whether the question was answered in full. A listing that the sink ended is not complete.
+    pub complete: bool,
+    /// For a count, the exact number if complete and otherwise a sound lower bound, which may be 0.
+    /// For other questions, the number of solutions that the sink was given.
+    pub count: BigUint,
+    /// While optimising, the objective's value in the last solution.
+    pub objective: Option<i64>,
+    /// While optimising, a value that no solution beats.
+    pub bound: Option<i64>,
+    /// The method that did the work.
+    pub method: &'static str,
+    /// Why that method was chosen, in a sentence.
+    pub reason: String,
+    /// The work done.
+    pub stats: Stats,
+}
+
+/// Why an engine gave no outcome.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum EngineError {
+    /// The method or the question doesn't fit the problem; the text says why.
+    #[error("{0}")]
+    Unfit(String),
+    /// The work would pass a limit on size or memory; the text names it.
+    #[error("{0}")]
+    TooLarge(String),
+    /// Something outside the engine failed, such as a checkpoint file or another program.
+    #[error("{0}")]
+    External(String),
+    /// A check of the engine's own work failed.
+    #[error("internal error: {0}")]
+    Internal(String),
+}

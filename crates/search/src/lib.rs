@@ -1,0 +1,1 @@
+//! The native engine of bezzel: backtracking with propagation, a bit-parallel kernel, and counting methods.
