@@ -36,7 +36,16 @@ impl Plan {
 }
 
 /// Keeps the books on a run's units. It is called from the working threads.
+///
+/// A count shows the ledger one plan at most, and its answer is exactly that plan's sum over its divisor, so that
+/// sums from other processes can be added up without the engine. Trials and side counts run without the ledger.
 pub trait Ledger: Send + Sync {
+    /// Whether the sums go to a checkpoint or to one part of a run. If so, the method should be one with many units,
+    /// and chosen without regard to the number of threads or the memory limit, which differ between machines.
+    fn keeps_sums(&self) -> bool {
+        false
+    }
+
     /// Hears of the plan before any work, and returns the sum over the units of a count that were finished earlier.
     fn begin(&self, plan: &Plan) -> Result<BigInt, EngineError>;
 
