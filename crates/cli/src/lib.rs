@@ -1,0 +1,3 @@
+//! bezzel, a constraint solver for puzzles and combinatorial search.
+
+pub mod render;

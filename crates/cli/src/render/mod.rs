@@ -1,0 +1,16 @@
+//! What people see of a solution.
+//!
+//! Each `[show]` entry becomes one or more scenes, which say what stands where and borrow the panel's values.
+//! [`Terminal`] draws scenes as text and [`Artist`] as SVG; a [`Sheet`] makes one file of several drawings.
+
+mod palette;
+#[cfg(test)]
+mod samples;
+mod scene;
+mod svg;
+mod terminal;
+mod text;
+
+pub use svg::{Artist, Drawing, Sheet, TooLarge};
+pub use terminal::Terminal;
+pub use text::{one_line, plain};

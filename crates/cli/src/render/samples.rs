@@ -1,0 +1,51 @@
+//! Panels for the tests of the writers.
+
+use bezzel_model::{Data, Panel, Style};
+use fastrand::Rng;
+
+pub fn data(json: &str) -> Data {
+    serde_json::from_str(json).unwrap()
+}
+
+pub fn panel(style: Style, json: &str) -> Panel {
+    Panel { name: "p".into(), style, value: data(json), regions: None, notes: None, top: None, left: None }
+}
+
+/// A panel that need not fit its style: ragged, empty, mixed, extreme or partly unknown.
+pub fn random_panel(random: &mut Rng) -> Panel {
+    let styles = [Style::Grid, Style::Chess, Style::Tiles, Style::Arcs, Style::Path, Style::Gantt];
+    let style = styles[random.usize(..styles.len())];
+    let [regions, notes, top, left] = [2, 2, 1, 2].map(|depth| (random.u8(..3) == 0).then(|| value(random, depth)));
+    let depth = random.usize(..5);
+    let value = if style == Style::Gantt && random.bool() {
+        (0..random.usize(..6)).map(|_| (0..4).map(|_| number(random)).collect::<Data>()).collect()
+    } else {
+        value(random, depth)
+    };
+    Panel { name: "<b>\x1b&".into(), style, value, regions, notes, top, left }
+}
+
+fn number(random: &mut Rng) -> Data {
+    match random.u8(..20) {
+        0 => i64::MIN.into(),
+        1 => i64::MAX.into(),
+        2 => Data::Unknown,
+        _ => random.i64(0..12).into(),
+    }
+}
+
+fn value(random: &mut Rng, depth: usize) -> Data {
+    const TEXTS: [&str; 10] = ["", ".", "#", "Q", "3\\4", "a b", "猫", "\x1b[2J\n", "\u{9b}", "</script><b>&\""];
+    let length = random.usize(..5);
+    match random.u8(..12) {
+        0 => TEXTS[random.usize(..TEXTS.len())].into(),
+        1 if depth > 0 => {
+            let entries = (0..length).map(|i| (TEXTS[i + 5].to_owned(), value(random, depth - 1)));
+            Data::Table(Box::new(entries.collect()))
+        }
+        _ if depth > 0 => (0..length).map(|_| value(random, depth - 1)).collect(),
+        1 | 2 => random.bool().into(),
+        3..6 => TEXTS[random.usize(..TEXTS.len())].into(),
+        _ => number(random),
+    }
+}

@@ -1,0 +1,202 @@
+//! Rows of cells, with what may surround them: walls, notes, clues and a path.
+
+use std::slice;
+
+use bezzel_model::{Data, Style};
+
+use super::{Layer, item};
+use crate::render::text::is_blank;
+
+/// A value read as rows. A list of scalars is one row, and a scalar among rows is a row of one.
+#[derive(Clone, Copy, Default)]
+pub struct Matrix<'a> {
+    items: &'a [Data],
+    is_row: bool,
+}
+
+impl<'a> Matrix<'a> {
+    fn new(value: &'a Data) -> Self {
+        let items = spread(value);
+        Self { items, is_row: !items.iter().any(|item| matches!(item, Data::List(_))) }
+    }
+
+    /// Whether it was a list of scalars.
+    pub fn is_row(self) -> bool {
+        self.is_row
+    }
+
+    pub fn height(self) -> usize {
+        if self.is_row { 1 } else { self.items.len() }
+    }
+
+    /// A row; empty past the end.
+    #[inline]
+    pub fn row(self, r: usize) -> &'a [Data] {
+        match (self.is_row, r) {
+            (true, 0) => self.items,
+            (true, _) => &[],
+            _ => self.items.get(r).map_or(&[], spread),
+        }
+    }
+
+    pub fn rows(self) -> impl Iterator<Item = &'a [Data]> {
+        (0..self.height()).map(move |r| self.row(r))
+    }
+
+    /// Each cell with its row and column.
+    pub fn cells(self) -> impl Iterator<Item = (usize, usize, &'a Data)> {
+        self.rows().enumerate().flat_map(|(r, row)| row.iter().enumerate().map(move |(c, cell)| (r, c, cell)))
+    }
+
+    #[inline]
+    pub fn get(self, r: usize, c: usize) -> Option<&'a Data> {
+        self.row(r).get(c)
+    }
+}
+
+#[inline]
+fn spread(value: &Data) -> &[Data] {
+    value.as_list().unwrap_or(slice::from_ref(value))
+}
+
+/// A cell on a path.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub value: i64,
+    pub r: usize,
+    pub c: usize,
+    /// Whether a line comes from the step before.
+    pub joined: bool,
+}
+
+/// A matrix in one of the styles `grid`, `chess`, `tiles` and `path`.
+#[derive(Default)]
+pub struct Board<'a> {
+    pub style: Style,
+    pub cells: Matrix<'a>,
+    pub height: usize,
+    /// The length of the longest row.
+    pub width: usize,
+    /// Whether a wall runs around it.
+    pub framed: bool,
+    /// Whether the regions are booleans, so that the walls are the outline of the true ones.
+    pub outlined: bool,
+    /// Whether the rows are so unequal that their rectangle is mostly empty. Such a board has nothing but its cells.
+    pub sparse: bool,
+    pub regions: Option<Matrix<'a>>,
+    pub notes: Option<Matrix<'a>>,
+    pub other: Option<Matrix<'a>>,
+    top: Option<&'a Data>,
+    left: Option<&'a Data>,
+}
+
+impl<'a> Board<'a> {
+    pub(super) fn new(layer: Layer<'a>) -> Self {
+        let cells = Matrix::new(layer.value);
+        let (width, area) = cells.rows().fold((0, 0), |(width, area), row| (row.len().max(width), area + row.len()));
+        let height = cells.height();
+        let bare = Self { cells, height, width, other: layer.other.map(Matrix::new), ..Self::default() };
+        if height * width > 8 * area + 10_000 || area == 0 {
+            return Self { sparse: area > 0, ..bare };
+        }
+        let regions = layer.regions.map(Matrix::new);
+        let outlined = regions.is_some_and(|regions| {
+            let known = || regions.rows().flatten().filter(|region| **region != Data::Unknown);
+            known().all(|region| matches!(region, Data::Bool(_)))
+        });
+        Self {
+            style: if matches!(layer.style, Style::Arcs | Style::Gantt) { Style::Grid } else { layer.style },
+            framed: !outlined && layer.regions.or(layer.top).or(layer.left).is_some(),
+            outlined,
+            regions,
+            notes: layer.notes.map(Matrix::new),
+            top: layer.top,
+            left: layer.left,
+            ..bare
+        }
+    }
+
+    /// Whether there are only cells to draw.
+    pub fn is_bare(&self) -> bool {
+        self.regions.or(self.notes).is_none() && self.top.or(self.left).is_none()
+    }
+
+    /// Whether the cell differs in the other solution.
+    #[inline]
+    pub fn is_marked(&self, r: usize, c: usize) -> bool {
+        self.other.is_some_and(|other| other.get(r, c) != self.cells.get(r, c))
+    }
+
+    /// Whether a cell is a solid block, as in a nonogram.
+    pub fn is_solid(&self, cell: &Data) -> bool {
+        self.style != Style::Tiles && matches!(cell, Data::Text(text) if &**text == "#")
+    }
+
+    /// Whether a cell holds nothing. On a chequered or tiled board, `false` is nothing too.
+    pub fn is_empty(&self, cell: &Data) -> bool {
+        is_blank(cell) || (*cell == Data::Bool(false) && matches!(self.style, Style::Chess | Style::Tiles))
+    }
+
+    /// Whether a cell is a `true` that needs no text, on a chequered or tiled board.
+    pub fn is_token(&self, cell: &Data) -> bool {
+        *cell == Data::Bool(true) && matches!(self.style, Style::Chess | Style::Tiles)
+    }
+
+    /// Whether a wall runs along the left of a cell; `c` may be the width.
+    pub fn has_wall_left(&self, r: usize, c: usize) -> bool {
+        r < self.height && self.has_wall((r, c.wrapping_sub(1)), (r, c), c == 0 || c == self.width)
+    }
+
+    /// Whether a wall runs along the top of a cell; `r` may be the height.
+    pub fn has_wall_above(&self, r: usize, c: usize) -> bool {
+        c < self.width && self.has_wall((r.wrapping_sub(1), c), (r, c), r == 0 || r == self.height)
+    }
+
+    fn has_wall(&self, a: (usize, usize), b: (usize, usize), at_edge: bool) -> bool {
+        let region = |(r, c)| self.regions.and_then(|regions| regions.get(r, c)).unwrap_or(&Data::Bool(false));
+        if at_edge && !self.outlined {
+            return self.framed;
+        }
+        let (a, b) = (region(a), region(b));
+        a != b && !matches!(a, Data::Unknown) && !matches!(b, Data::Unknown)
+    }
+
+    /// Whether a cell lies inside the outline.
+    pub fn is_inside(&self, r: usize, c: usize) -> bool {
+        self.outlined && self.regions.and_then(|regions| regions.get(r, c)) == Some(&Data::Bool(true))
+    }
+
+    /// The small text in a cell's corner.
+    pub fn note(&self, r: usize, c: usize) -> Option<&'a Data> {
+        self.notes?.get(r, c).filter(|note| !is_blank(note))
+    }
+
+    /// The label or clues above a column.
+    pub fn top(&self, c: usize) -> &'a [Data] {
+        self.top.and_then(|top| item(top, c)).map_or(&[], spread)
+    }
+
+    /// The label or clues before a row.
+    pub fn left(&self, r: usize) -> &'a [Data] {
+        self.left.and_then(|left| item(left, r).or(Some(left).filter(|_| r == 0))).map_or(&[], spread)
+    }
+
+    /// The numbered cells of a `path` board, in order. Several zeros are cells that the path leaves out.
+    pub fn steps(&self) -> Vec<Step> {
+        if self.style != Style::Path {
+            return Vec::new();
+        }
+        let step = |(r, c, cell): (usize, usize, &Data)| Some(Step { value: cell.as_int()?, r, c, joined: false });
+        let mut steps: Vec<Step> = self.cells.cells().filter_map(step).collect();
+        if steps.iter().filter(|step| step.value == 0).count() > 1 {
+            steps.retain(|step| step.value != 0);
+        }
+        steps.sort_by_key(|step| step.value);
+        // An unknown cell may yet fill a gap in the numbers.
+        let partial = self.cells.rows().flatten().any(|cell| *cell == Data::Unknown);
+        for i in 1..steps.len() {
+            steps[i].joined = !partial || steps[i].value.abs_diff(steps[i - 1].value) == 1;
+        }
+        steps
+    }
+}

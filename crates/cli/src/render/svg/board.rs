@@ -1,0 +1,168 @@
+//! A board as SVG, from back to front: backgrounds, lines, walls, contents, notes and marks.
+
+use bezzel_model::{Data, Style};
+use itertools::Itertools;
+
+use super::canvas::{Anchor, Canvas, Font, INK, MARK, Point, RULE, SOFT_INK, Strokes, WHITE};
+use super::grid::{Grid, split_sums};
+use super::path;
+use crate::render::palette::Palette;
+use crate::render::scene::Board;
+use crate::render::text::label;
+
+const CHEQUERS: [u32; 2] = [0xf3e4c8, 0xc49a6c];
+const PALE_CHEQUERS: [u32; 2] = [0xfbf8f1, 0xebe3d2];
+const SOLID: u32 = 0x39414f;
+const INSIDE: u32 = 0xe1edfa;
+const NOTE: Font = Font { size: 9.5, colour: INK, anchor: Anchor::Start, bold: false };
+const PIECES: [(&str, &str); 6] = [("K", "♚"), ("Q", "♛"), ("R", "♜"), ("B", "♝"), ("N", "♞"), ("P", "♟\u{fe0e}")];
+
+/// Gives the lower right corner.
+pub fn draw(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid, palette: &mut Palette) -> Point {
+    if board.width == 0 {
+        return grid.corner(0, 0);
+    }
+    grid.draw_clues(canvas, board);
+    match board.style {
+        Style::Chess => chequer(canvas, board, grid, CHEQUERS),
+        Style::Path => chequer(canvas, board, grid, PALE_CHEQUERS),
+        _ => {}
+    }
+    fill(canvas, board, grid, palette);
+    rule(canvas, board, grid);
+    if board.style == Style::Path {
+        path::draw(canvas, board, grid);
+    }
+    write(canvas, board, grid);
+    annotate(canvas, board, grid);
+    grid.corner(board.height, board.width)
+}
+
+/// Draws the notes and the marks.
+pub fn annotate(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid) {
+    for (r, c, _) in board.cells.cells() {
+        if let Some(note) = board.note(r, c) {
+            let (x, y) = grid.corner(r, c);
+            canvas.text((x + 3.0, y + 7.0), NOTE, &label(note));
+        }
+        if board.is_marked(r, c) {
+            let (corner, size) = grid.inset(r, c, 3.0);
+            canvas.plate(corner, size, 5.0, None, (MARK, 2.0));
+        }
+    }
+}
+
+fn chequer(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid, [light, dark]: [u32; 2]) {
+    let (start, end) = (grid.corner(0, 0), grid.corner(board.height, board.width));
+    canvas.block(start, (end.0 - start.0, end.1 - start.1), light);
+    // One dashed line makes all the dark squares of a column, so a large board stays a small file.
+    for c in 0..board.width {
+        let mut squares = Strokes::default();
+        let x = grid.centre(0, c).0;
+        squares.line((x, grid.corner(1 - c % 2, c).1), (x, end.1));
+        canvas.dash(squares, dark, grid.size(c).0, grid.row_height);
+    }
+}
+
+fn fill(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid, palette: &mut Palette) {
+    for (r, c, cell) in board.cells.cells() {
+        let colour = if board.is_solid(cell) || split_sums(cell).is_some() {
+            SOLID
+        } else if board.style == Style::Tiles && !board.is_empty(cell) {
+            palette.colour(cell).rgb
+        } else if board.is_inside(r, c) {
+            INSIDE
+        } else {
+            continue;
+        };
+        canvas.block(grid.corner(r, c), grid.size(c), colour);
+    }
+}
+
+fn rule(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid) {
+    let mut lines = |colour, width, present: &dyn Fn(Side, usize, usize) -> bool| {
+        canvas.stroke(sides(board, grid, present), colour, width);
+    };
+    let cells = |side: Side, r, c| [side.neighbour(r, c), (r, c)].map(|(r, c)| board.cells.get(r, c));
+    let tiled = |cell: Option<&Data>| cell.is_some_and(|cell| !board.is_empty(cell));
+    match board.style {
+        Style::Grid => lines(RULE, 0.8, &|side, r, c| cells(side, r, c) != [None, None]),
+        Style::Tiles => {
+            lines(RULE, 0.8, &|side, r, c| !cells(side, r, c).into_iter().any(tiled));
+            lines(INK, 1.8, &|side, r, c| matches!(cells(side, r, c), [a, b] if a != b && (tiled(a) || tiled(b))));
+        }
+        _ => {}
+    }
+    // Stacks of clues mean a nonogram, where one counts cells in fives.
+    if (0..board.width).any(|c| board.top(c).len() > 1) && board.regions.is_none() {
+        lines(SOFT_INK, 1.2, &|side, r, c| if side == Side::Top { r % 5 == 0 } else { c % 5 == 0 });
+    }
+    if !board.outlined && board.style != Style::Tiles {
+        lines(INK, 1.2, &|side, r, c| matches!(cells(side, r, c), [Some(_), None] | [None, Some(_)]));
+    }
+    let wall = |side, r, c| if side == Side::Top { board.has_wall_above(r, c) } else { board.has_wall_left(r, c) };
+    lines(INK, if board.outlined { 3.5 } else { 2.4 }, &wall);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Top,
+    Left,
+}
+
+impl Side {
+    fn neighbour(self, r: usize, c: usize) -> (usize, usize) {
+        if self == Self::Top { (r.wrapping_sub(1), c) } else { (r, c.wrapping_sub(1)) }
+    }
+}
+
+/// The sides of cells that are `present`, joined into straight runs.
+fn sides(board: &Board<'_>, grid: &Grid, present: &dyn Fn(Side, usize, usize) -> bool) -> Strokes {
+    let mut strokes = Strokes::default();
+    for (side, lines, length) in [(Side::Top, board.height, board.width), (Side::Left, board.width, board.height)] {
+        for line in 0..=lines {
+            let cell = |along| if side == Side::Top { (line, along) } else { (along, line) };
+            let pieces = (0..length).filter(|&along| present(side, cell(along).0, cell(along).1));
+            let runs = pieces.map(|along| (along, along + 1));
+            for (from, to) in runs.coalesce(|a, b| if a.1 == b.0 { Ok((a.0, b.1)) } else { Err((a, b)) }) {
+                strokes.line(grid.corner(cell(from).0, cell(from).1), grid.corner(cell(to).0, cell(to).1));
+            }
+        }
+    }
+    strokes
+}
+
+fn write(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid) {
+    let contents = || board.cells.cells().filter(|(_, _, cell)| !board.is_empty(cell) && !board.is_solid(cell));
+    let piece = |cell: &Data| PIECES.iter().find(|piece| piece.0 == label(cell)).map(|piece| piece.1);
+    let chessmen = board.style == Style::Chess && contents().all(|(_, _, cell)| piece(cell).is_some());
+    let font = match board.style {
+        Style::Tiles => Font::new(grid.font.size.min(14.0)),
+        _ if board.notes.is_some() => Font::new(grid.font.size.min(18.0)),
+        _ => grid.font,
+    };
+    let lower = if board.notes.is_some() { 2.5 } else { 0.0 };
+    for (r, c, cell) in contents() {
+        let (x, y) = grid.centre(r, c);
+        if let Some(sums) = split_sums(cell) {
+            write_sums(canvas, grid.inset(r, c, 0.0), sums);
+        } else if let Some(piece) = piece(cell).filter(|_| chessmen) {
+            canvas.text((x, y), Font::new(32.0), piece);
+        } else if board.is_token(cell) {
+            if board.style == Style::Chess {
+                canvas.plate((x - 10.0, y - 10.0), (20.0, 20.0), 10.0, Some(INK), (INK, 1.0));
+            }
+        } else if board.style != Style::Path || cell.as_int().is_none() {
+            canvas.text((x, y + lower), font, &label(cell));
+        }
+    }
+}
+
+fn write_sums(canvas: &mut Canvas, ((x, y), (width, height)): (Point, Point), (down, across): (&str, &str)) {
+    let mut diagonal = Strokes::default();
+    diagonal.line((x + 1.0, y + 1.0), (x + width - 1.0, y + height - 1.0));
+    canvas.stroke(diagonal, RULE, 0.8);
+    let font = Font { colour: WHITE, ..Font::new(11.5) };
+    canvas.text((x + 0.29 * width, y + 0.75 * height), font, down);
+    canvas.text((x + 0.71 * width, y + 0.27 * height), font, across);
+}

@@ -1,0 +1,117 @@
+//! Scenes as SVG.
+
+mod arcs;
+mod board;
+mod canvas;
+mod gantt;
+mod grid;
+mod path;
+mod sheet;
+#[cfg(test)]
+mod tests;
+
+use bezzel_model::Panel;
+
+use super::palette::Palette;
+use super::scene::{self, Scene};
+use super::text::label;
+use canvas::{Anchor, Canvas, Font, INK, MARK, Point, SOFT_INK};
+use grid::Grid;
+pub use sheet::Sheet;
+
+/// The most cells in one board of a picture.
+const MOST_CELLS: usize = 1_000_000;
+/// The layers of a panel stand side by side, up to about this width.
+const ROW_WIDTH: f64 = 640.0;
+const GAP: f64 = 20.0;
+const HEADING: Font = Font { size: 14.0, colour: SOFT_INK, anchor: Anchor::Start, bold: false };
+const LINE_HEIGHT: f64 = 22.0;
+
+/// A board is past the limit of a picture.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{name}` has {rows} by {columns} cells, and a picture holds at most {MOST_CELLS} in one board")]
+pub struct TooLarge {
+    name: String,
+    rows: usize,
+    columns: usize,
+}
+
+/// The picture of one solution, from the origin to its width and height.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Drawing {
+    /// In pixels.
+    pub width: f64,
+    /// In pixels.
+    pub height: f64,
+    /// SVG elements from back to front, each on a line of its own and independent of the others.
+    pub shapes: String,
+}
+
+/// Draws solutions. From one to the next, a value keeps its colour and a column never gets narrower.
+#[derive(Debug, Default)]
+pub struct Artist {
+    palette: Palette,
+    /// For each scene of a solution, the widest text so far in each column.
+    widths: Vec<Vec<f64>>,
+}
+
+impl Artist {
+    /// Draws the panels of one solution, and marks the cells that differ in `other`, which may be empty.
+    pub fn draw(&mut self, panels: &[Panel], other: &[Panel]) -> Result<Drawing, TooLarge> {
+        let mut canvas = Canvas::default();
+        let mut refusal = None;
+        let (mut width, mut bottom, mut scenes) = (0.0_f64, -GAP, 0);
+        let mut after_text = false;
+        for (place, panel) in panels.iter().enumerate() {
+            let mut at = (0.0, bottom + GAP);
+            scene::for_each(panel, other.get(place), &mut |layer, scene| {
+                if let Some(board) = scene.board().filter(|board| board.height * board.width > MOST_CELLS) {
+                    refusal = Some(TooLarge { name: panel.name.clone(), rows: board.height, columns: board.width });
+                    return;
+                }
+                let is_text = matches!(scene, Scene::Value(..));
+                if at.0 > ROW_WIDTH || (is_text && after_text) {
+                    at = (0.0, bottom + if is_text { 0.0 } else { GAP });
+                }
+                after_text = is_text;
+                let name = if layer.is_empty() { panel.name.clone() } else { format!("{}[{layer}]", panel.name) };
+                let heading = (is_text || panels.len() > 1 || !layer.is_empty()).then_some(name);
+                let end = self.draw_scene(&mut canvas, at, heading, scene, scenes);
+                (width, bottom, scenes) = (width.max(end.0), bottom.max(end.1), scenes + 1);
+                at.0 = end.0 + GAP;
+            });
+        }
+        refusal.map_or(Ok(Drawing { width, height: bottom.max(0.0), shapes: canvas.shapes }), Err)
+    }
+
+    /// Gives the scene's lower right corner.
+    fn draw_scene(
+        &mut self,
+        canvas: &mut Canvas,
+        at: Point,
+        heading: Option<String>,
+        scene: &Scene<'_>,
+        number: usize,
+    ) -> Point {
+        let middle = at.1 + LINE_HEIGHT / 2.0 - 3.0;
+        let (mut right, mut below) = (at.0, at);
+        if let Some(heading) = heading {
+            canvas.text((at.0, middle), HEADING, &heading);
+            (right, below.1) = (at.0 + HEADING.width(&heading), at.1 + LINE_HEIGHT);
+        }
+        self.widths.resize(self.widths.len().max(number + 1), Vec::new());
+        let (widths, palette) = (&mut self.widths[number], &mut self.palette);
+        let end = match scene {
+            Scene::Value(value, marked) => {
+                let (font, text) =
+                    (Font { colour: if *marked { MARK } else { INK }, bold: true, ..HEADING }, label(value));
+                canvas.text((right + 6.0, middle), font, &text);
+                (right + 6.0 + font.width(&text), below.1)
+            }
+            Scene::Board(board) => board::draw(canvas, board, &Grid::new(board, below, widths), palette),
+            Scene::Arcs(arcs) => arcs::draw(canvas, arcs, Grid::new(&arcs.row, below, widths), palette),
+            Scene::Gantt(gantt) => gantt::draw(canvas, gantt, below, palette),
+        };
+        (end.0.max(right), end.1)
+    }
+}

@@ -1,0 +1,47 @@
+//! The line through a board's numbered cells, and the numbers on it.
+
+use itertools::Itertools;
+
+use super::canvas::{Canvas, Font, INK, SOFT_INK, Strokes, WHITE};
+use super::grid::Grid;
+use crate::render::scene::{Board, Step};
+
+const LINE: u32 = 0x2b62a8;
+
+pub fn draw(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid) {
+    let steps = board.steps();
+    let centre = |step: &Step| grid.centre(step.r, step.c);
+    let mut line = Strokes::default();
+    steps.iter().tuple_windows().filter(|(_, to)| to.joined).for_each(|(from, to)| line.line(centre(from), centre(to)));
+    canvas.stroke(line, LINE, 1.8);
+    if let [first, _, .., last] = &steps[..]
+        && is_closed(&steps)
+    {
+        let mut closing = Strokes::default();
+        closing.line(centre(last), centre(first));
+        canvas.dash(closing, LINE, 1.8, 3.5);
+    }
+    let font = Font::new((grid.font.size * 0.58).max(10.0));
+    for (place, step) in steps.iter().enumerate() {
+        let (text, (x, y)) = (step.value.to_string(), centre(step));
+        let (width, height) = ((font.width(&text) + 4.0).max(19.0), 19.0);
+        let (fill, colour) = if place == 0 { (LINE, WHITE) } else { (WHITE, INK) };
+        canvas.plate((x - width / 2.0, y - height / 2.0), (width, height), height / 2.0, Some(fill), (LINE, 1.0));
+        canvas.text((x, y), Font { colour, ..font }, &text);
+    }
+    // Several zeros are off the path, and are written plainly.
+    if steps.iter().all(|step| step.value != 0) {
+        for (r, c, _) in board.cells.cells().filter(|(_, _, cell)| cell.as_int() == Some(0)) {
+            canvas.text(grid.centre(r, c), Font { colour: SOFT_INK, ..font }, "0");
+        }
+    }
+}
+
+/// Whether all moves have one shape, as a knight's do, and one more would lead back to the start.
+fn is_closed(steps: &[Step]) -> bool {
+    let shape = |(a, b): (&Step, &Step)| {
+        let (down, across) = (a.r.abs_diff(b.r), a.c.abs_diff(b.c));
+        (down.min(across), down.max(across))
+    };
+    steps[1..].iter().all(|step| step.joined) && steps.iter().circular_tuple_windows().map(shape).all_equal()
+}

@@ -1,0 +1,200 @@
+//! A board as lines of text.
+
+use bezzel_model::{Data, Style};
+
+use super::layout::{Layout, clues_width, shown};
+use super::pen::{Ink, Pen, junction};
+use crate::render::palette::Palette;
+use crate::render::scene::{Board, Matrix};
+use crate::render::text::width;
+
+const CHEQUERS: [u8; 2] = [223, 179];
+/// From a path's start to its end: green, yellow, red.
+const GRADIENT: [u8; 8] = [120, 156, 192, 228, 222, 216, 210, 204];
+
+pub fn draw(pen: &mut Pen<'_>, board: &Board<'_>, layout: &mut Layout, palette: &mut Palette) {
+    let simple = board.is_bare() && board.other.is_none() && board.style != Style::Path && !pen.has_colour();
+    if simple && board.width > 0 && write_narrow(pen.out, board.cells) {
+        return;
+    }
+    layout.measure(board, pen.has_colour());
+    let mut writer = Writer { pen, board, layout, palette };
+    writer.top_clues();
+    for r in 0..=board.height {
+        if layout.lines[r] {
+            writer.line_above(r);
+        }
+        if r < board.height {
+            writer.row(r);
+        }
+    }
+}
+
+/// The fast way for long listings: writes cells of one ASCII character each, or nothing if there is another kind.
+fn write_narrow(out: &mut Vec<u8>, cells: Matrix<'_>) -> bool {
+    let start = out.len();
+    for row in cells.rows() {
+        let from = out.len();
+        out.resize(from + (2 * row.len()).max(1), b' ');
+        for (cell, pair) in row.iter().zip(out[from..].chunks_exact_mut(2)) {
+            pair[0] = match cell {
+                Data::Text(text) if text.len() == 1 && text.as_bytes()[0].is_ascii_graphic() => text.as_bytes()[0],
+                Data::Int(digit @ 0..=9) => b'0' + *digit as u8,
+                _ => {
+                    out.truncate(start);
+                    return false;
+                }
+            };
+        }
+        let last = out.len() - 1;
+        out[last] = b'\n';
+    }
+    true
+}
+
+struct Writer<'a, 'out> {
+    pen: &'a mut Pen<'out>,
+    board: &'a Board<'a>,
+    layout: &'a Layout,
+    palette: &'a mut Palette,
+}
+
+impl Writer<'_, '_> {
+    fn top_clues(&mut self) {
+        let Self { pen, board, layout, .. } = self;
+        let depth = (0..board.width).map(|c| board.top(c).len()).max().unwrap_or(0);
+        for above in (0..depth).rev() {
+            pen.spaces(layout.margin);
+            pen.ink(Ink::Bold);
+            for (c, column) in layout.columns[..board.width].iter().enumerate() {
+                let clue = board.top(c).iter().rev().nth(above).unwrap_or(&Data::Unknown);
+                let room = column.inner.saturating_sub(width(clue));
+                // A label stands where the cells under it do.
+                let is_text = |cell: &Data| matches!(cell, Data::Text(_)) && width(cell) > 1;
+                let lead = if board.cells.get(0, c).is_some_and(is_text) { 0 } else { room };
+                pen.spaces(usize::from(column.gap) + column.before + lead);
+                pen.value(clue);
+                pen.spaces(room - lead + column.after);
+            }
+            pen.end_line();
+        }
+    }
+
+    fn line_above(&mut self, r: usize) {
+        let Self { pen, board, layout, .. } = self;
+        let up = r.wrapping_sub(1);
+        pen.spaces(layout.margin);
+        let mut wall_before = false;
+        for (c, column) in layout.columns.iter().enumerate() {
+            let back = c.wrapping_sub(1);
+            let wall = board.has_wall_above(r, c);
+            if column.gap {
+                pen.text(match (layout.links((up, back), (r, c)), layout.links((up, c), (r, back))) {
+                    (true, true) => "╳",
+                    (true, false) => "╲",
+                    (false, true) => "╱",
+                    _ => junction(board.has_wall_left(up, c), board.has_wall_left(r, c), wall_before, wall),
+                });
+            }
+            let stroke = if wall { "─" } else { " " };
+            let mut written = 0;
+            if let Some(note) = board.note(r, c).filter(|_| r < board.height && c < board.width) {
+                pen.ink(Ink::Line(37));
+                pen.value(note);
+                pen.ink(Ink::Plain);
+                written = width(note);
+            }
+            let middle = (column.before + column.inner).saturating_sub(1);
+            if written <= middle && layout.links((up, c), (r, c)) {
+                pen.repeat(stroke, middle - written);
+                pen.text("│");
+                written = middle + 1;
+            }
+            pen.repeat(stroke, column.span().saturating_sub(written));
+            wall_before = wall;
+        }
+        pen.end_line();
+    }
+
+    fn row(&mut self, r: usize) {
+        let (board, layout) = (self.board, self.layout);
+        self.left_clues(board.left(r));
+        let cells = board.cells.row(r);
+        let drawn = if board.sparse { cells.len() } else { board.width };
+        for (c, column) in layout.columns[..=drawn].iter().enumerate() {
+            if column.gap {
+                self.gap(r, c);
+            }
+            if c < drawn {
+                self.cell(r, c, cells.get(c));
+            }
+        }
+        self.pen.end_line();
+    }
+
+    fn left_clues(&mut self, clues: &[Data]) {
+        let room = self.layout.margin.saturating_sub(clues_width(clues));
+        let lead = if matches!(clues, [Data::Text(_)]) { 0 } else { room };
+        self.pen.spaces(lead);
+        for clue in clues {
+            self.pen.ink(Ink::Bold);
+            self.pen.value(clue);
+            self.pen.spaces(1);
+        }
+        self.pen.spaces(room - lead);
+    }
+
+    fn gap(&mut self, r: usize, c: usize) {
+        let Self { pen, board, layout, .. } = self;
+        let solid = |c| board.cells.get(r, c).is_some_and(|cell| board.is_solid(cell));
+        pen.ink(Ink::Plain);
+        if layout.links((r, c.wrapping_sub(1)), (r, c)) {
+            pen.text("─");
+        } else if board.has_wall_left(r, c) {
+            pen.text("│");
+        } else if pen.has_colour() && solid(c) && solid(c.wrapping_sub(1)) {
+            pen.text("█");
+        } else {
+            pen.spaces(1);
+        }
+    }
+
+    fn cell(&mut self, r: usize, c: usize, cell: Option<&Data>) {
+        let (missing, cell) = (cell.is_none(), cell.unwrap_or(&Data::Unknown));
+        let marked = self.board.is_marked(r, c);
+        let ink = if self.pen.has_colour() { self.ink(r, c, cell, marked) } else { Ink::Plain };
+        let Self { pen, board, layout, .. } = self;
+        let column = layout.columns[c];
+        let hidden = missing || (layout.painted && board.is_empty(cell));
+        let cell = if hidden { &Data::Unknown } else { shown(board, cell) };
+        if pen.has_colour() && !layout.painted && board.is_solid(cell) {
+            pen.ink(if marked { Ink::Line(9) } else { Ink::Plain });
+            pen.spaces(column.before);
+            pen.repeat("█", column.inner);
+            pen.spaces(column.after);
+            return;
+        }
+        let width = width(cell);
+        let room = column.inner.saturating_sub(width);
+        let lead = if matches!(cell, Data::Int(_)) || (width == 1 && column.inner <= 2) { room } else { 0 };
+        let stroke = |other| if !layout.painted && layout.links((r, other), (r, c)) { "─" } else { " " };
+        let padding = if layout.painted { ink } else { Ink::Plain };
+        pen.ink(padding);
+        pen.repeat(stroke(c.wrapping_sub(1)), column.before + lead);
+        pen.ink(ink);
+        pen.value(cell);
+        let star = pen.star(marked);
+        pen.ink(padding);
+        pen.repeat(stroke(c + 1), (room - lead + column.after).saturating_sub(star));
+    }
+
+    fn ink(&mut self, r: usize, c: usize, cell: &Data, marked: bool) -> Ink {
+        match self.board.style {
+            _ if marked => Ink::Marked,
+            Style::Chess => Ink::Fill(CHEQUERS[(r + c) % 2]),
+            _ if self.board.is_empty(cell) => Ink::Dim,
+            Style::Tiles => Ink::Fill(self.palette.colour(cell).ansi),
+            _ => self.layout.progress((r, c), GRADIENT.len()).map_or(Ink::Plain, |part| Ink::Fill(GRADIENT[part])),
+        }
+    }
+}

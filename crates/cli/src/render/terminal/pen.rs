@@ -1,0 +1,103 @@
+//! Appends text to a buffer, with escape sequences only where the ink changes.
+
+use bezzel_model::Data;
+
+use crate::render::text::{label, one_line};
+
+/// How text looks. Numbers are among a terminal's 256 colours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ink {
+    Plain,
+    Dim,
+    Bold,
+    Marked,
+    Line(u8),
+    /// Black on this colour.
+    Fill(u8),
+}
+
+pub struct Pen<'a> {
+    pub out: &'a mut Vec<u8>,
+    colour: bool,
+    ink: Ink,
+}
+
+impl<'a> Pen<'a> {
+    pub fn new(out: &'a mut Vec<u8>, colour: bool) -> Self {
+        Self { out, colour, ink: Ink::Plain }
+    }
+
+    pub fn has_colour(&self) -> bool {
+        self.colour
+    }
+
+    #[inline]
+    pub fn ink(&mut self, ink: Ink) {
+        if self.colour && ink != self.ink {
+            self.change_ink(ink);
+        }
+    }
+
+    fn change_ink(&mut self, ink: Ink) {
+        self.ink = ink;
+        self.text(match ink {
+            Ink::Plain => "\x1b[0",
+            Ink::Dim => "\x1b[0;2",
+            Ink::Bold => "\x1b[0;1",
+            Ink::Marked => "\x1b[0;1;97;41",
+            Ink::Line(_) => "\x1b[0;38;5;",
+            Ink::Fill(_) => "\x1b[0;38;5;16;48;5;",
+        });
+        if let Ink::Line(colour) | Ink::Fill(colour) = ink {
+            self.text(itoa::Buffer::new().format(colour));
+        }
+        self.text("m");
+    }
+
+    /// Text that is known to be harmless.
+    #[inline]
+    pub fn text(&mut self, text: &str) {
+        self.out.extend_from_slice(text.as_bytes());
+    }
+
+    #[inline]
+    pub fn repeat(&mut self, text: &str, times: usize) {
+        (0..times).for_each(|_| self.text(text));
+    }
+
+    #[inline]
+    pub fn spaces(&mut self, count: usize) {
+        (0..count).for_each(|_| self.out.push(b' '));
+    }
+
+    #[inline]
+    pub fn value(&mut self, value: &Data) {
+        match value {
+            Data::Int(digit @ 0..=9) => self.out.push(b'0' + *digit as u8),
+            Data::Int(number) => self.text(itoa::Buffer::new().format(*number)),
+            Data::Text(text) => self.text(&one_line(text)),
+            _ => self.text(&label(value)),
+        }
+    }
+
+    /// Marks what was just written, where colour cannot. Gives the columns taken.
+    pub fn star(&mut self, marked: bool) -> usize {
+        let count = usize::from(marked && !self.colour);
+        self.repeat("*", count);
+        count
+    }
+
+    /// Ends a line, without trailing spaces.
+    pub fn end_line(&mut self) {
+        self.ink(Ink::Plain);
+        while self.out.pop_if(|last| *last == b' ').is_some() {}
+        self.out.push(b'\n');
+    }
+}
+
+/// The box-drawing character with these arms.
+#[inline]
+pub fn junction(up: bool, down: bool, left: bool, right: bool) -> &'static str {
+    const GLYPHS: [&str; 16] = [" ", "╵", "╷", "│", "╴", "┘", "┐", "┤", "╶", "└", "┌", "├", "─", "┴", "┬", "┼"];
+    GLYPHS[usize::from(up) | usize::from(down) << 1 | usize::from(left) << 2 | usize::from(right) << 3]
+}
