@@ -149,7 +149,7 @@ impl Error {
     }
 
     /// Whether the fault has a place.
-    pub fn is_placed(&self) -> bool {
+    pub(crate) fn is_placed(&self) -> bool {
         !matches!(self, Self::Invalid(diagnostic) if diagnostic.place.is_none())
     }
 }

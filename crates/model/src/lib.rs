@@ -1,4 +1,7 @@
 //! The problem language of bezzel, the flat model that it lowers to, and the interface that engines implement.
+//!
+//! A [`Problem`] is a parsed file. Grounding it with params gives an [`Instance`], whose rules are terms. These are
+//! lowered to a [`flat::FlatModel`] for an [`engine::Engine`], and a [`Judge`] checks its solutions against the terms.
 
 mod automaton;
 mod data;
@@ -6,12 +9,23 @@ mod diagnostic;
 mod domain;
 pub mod engine;
 pub mod flat;
-#[allow(dead_code)]
+mod ground;
+mod instance;
+mod limits;
+mod lower;
 mod meaning;
 mod panel;
+mod pattern;
+mod problem;
+mod syntax;
+mod terms;
 
 pub use automaton::Automaton;
 pub use data::{Data, Params};
 pub use diagnostic::{Diagnostic, Error, Place, Source};
 pub use domain::Domain;
+pub use instance::{Instance, Judge, Presenter, Rule, Symmetries, VarArray};
+pub use limits::STACK_BYTES;
+pub use lower::Lowering;
 pub use panel::{Panel, Style};
+pub use problem::{Expect, Problem};

@@ -1,0 +1,140 @@
+//! Evaluates an expression: the dispatch, and the operators that may skip a side.
+
+use smallvec::SmallVec;
+
+use super::{Interpreter, Value};
+use crate::syntax::ast::{Connective, Expr, Kind};
+use crate::terms::TermId;
+use crate::{Error, limits};
+
+impl<'p> Interpreter<'p> {
+    #[inline]
+    pub fn eval(&mut self, expr: &'p Expr) -> Result<Value, Error> {
+        match &expr.kind {
+            Kind::Int(value) => Ok(Value::Int(*value)),
+            Kind::Local(slot) => match &self.locals[self.base + slot].1 {
+                Value::Int(value) => Ok(Value::Int(*value)),
+                Value::Failed(error) => Err(Error::clone(error)),
+                value => Ok(value.clone()),
+            },
+            _ => {
+                self.depth += 1;
+                let value = self.eval_compound(expr);
+                self.depth -= 1;
+                value.map_err(|error| self.locate(error, expr.span))
+            }
+        }
+    }
+
+    fn eval_compound(&mut self, expr: &'p Expr) -> Result<Value, Error> {
+        limits::EXPANDED_NESTING.check(self.depth)?;
+        self.spend(1)?;
+        match &expr.kind {
+            Kind::Int(_) | Kind::Local(_) => self.eval(expr),
+            Kind::Bool(value) => Ok(Value::Bool(*value)),
+            Kind::Text(text) => Ok(Value::Text(text.clone())),
+            Kind::Name(name) => Err(Error::new(format!("there is no `{name}`"))),
+            Kind::Global(place) => self.global(*place),
+            Kind::Invariant(place, inner) => self.invariant(*place, inner),
+            Kind::List(items) => {
+                let items = items.iter().map(|item| self.item(item)).collect::<Result<_, _>>()?;
+                self.list_of(items)
+            }
+            Kind::Comprehension(comprehension) => self.comprehension(comprehension),
+            Kind::Range(Some(low), Some(high)) => Ok(Value::Range(self.range_end(low)?, self.range_end(high)?)),
+            Kind::Range(..) => Err(Error::new("a range needs both its ends, unless it is a subscript")),
+            Kind::Not(operand) => {
+                let truth = self.condition(operand)?;
+                let negation = self.terms.not(truth);
+                self.boolean(negation)
+            }
+            Kind::Negate(operand) => self.negate(operand),
+            Kind::Power(base, exponent) => self.power(base, exponent),
+            Kind::Sum(first, rest) => self.sum(first, rest),
+            Kind::Product(first, rest) => self.product(first, rest),
+            Kind::Compare(first, rest) => self.comparisons(first, rest),
+            Kind::Logic(connective, operands) => self.logic(*connective, operands),
+            Kind::Choice(parts) => self.choice(parts),
+            Kind::Index(list, subscripts) => self.subscripted(list, subscripts),
+            Kind::Call(callee, arguments) => self.call(callee, arguments, expr.span),
+        }
+    }
+
+    fn invariant(&mut self, place: usize, expr: &'p Expr) -> Result<Value, Error> {
+        if let Some(value) = &self.invariants[place] {
+            return Ok(value.clone());
+        }
+        let value = self.eval(expr)?;
+        Ok(self.invariants[place].insert(value).clone())
+    }
+
+    /// Evaluates `expr`, and keeps a fault as its value.
+    pub(super) fn eval_or_defer(&mut self, expr: &'p Expr) -> Result<Value, Error> {
+        let frame = (self.locals.len(), self.base);
+        match self.eval(expr) {
+            Err(error @ Error::Invalid(_)) if self.steps <= limits::STEPS.most => {
+                self.locals.truncate(frame.0);
+                self.base = frame.1;
+                Ok(Value::Failed(error.into()))
+            }
+            result => result,
+        }
+    }
+
+    /// An item of a list. Under a partial assignment, one that cannot be told yet spoils no other.
+    pub(super) fn item(&mut self, expr: &'p Expr) -> Result<Value, Error> {
+        if self.is_partial() {
+            return self.eval_or_defer(expr);
+        }
+        match self.eval(expr)? {
+            filtered @ Value::Filtered(_) => Err(self.mismatch(&filtered, expr.span, "a list")),
+            value => Ok(value),
+        }
+    }
+
+    pub(super) fn condition(&mut self, expr: &'p Expr) -> Result<TermId, Error> {
+        let value = self.eval(expr)?;
+        self.truth(&value, expr.span)
+    }
+
+    pub(super) fn range_end(&mut self, expr: &'p Expr) -> Result<i64, Error> {
+        let value = self.eval(expr)?;
+        self.constant_int(&value, expr.span, "the bounds of a range")
+    }
+
+    fn logic(&mut self, connective: Connective, operands: &'p [Expr]) -> Result<Value, Error> {
+        let mut terms = SmallVec::<[TermId; 4]>::new();
+        for (place, operand) in operands.iter().enumerate() {
+            let truth = self.condition(operand)?;
+            let is_premise = connective == Connective::Implies && place + 1 < operands.len();
+            let term = if is_premise { self.terms.not(truth) } else { truth };
+            match (connective, term) {
+                (Connective::And, TermId::FALSE) => return Ok(Value::Bool(false)),
+                (Connective::Or | Connective::Implies, TermId::TRUE) => return Ok(Value::Bool(true)),
+                _ => terms.push(term),
+            }
+        }
+        let term = match connective {
+            Connective::And => self.terms.and(terms),
+            Connective::Or | Connective::Implies => self.terms.or(terms),
+            Connective::Xor => self.terms.parity(&terms),
+            Connective::Iff => {
+                let odd = self.terms.parity(&terms);
+                if terms.len().is_multiple_of(2) { self.terms.not(odd) } else { odd }
+            }
+        };
+        self.boolean(term)
+    }
+
+    fn choice(&mut self, [condition, chosen, otherwise]: &'p [Expr; 3]) -> Result<Value, Error> {
+        match self.condition(condition)? {
+            TermId::TRUE => self.eval(chosen),
+            TermId::FALSE => self.eval(otherwise),
+            place => {
+                let chosen_value = self.eval(chosen)?;
+                let items = [self.eval(otherwise)?, chosen_value];
+                self.select(place, &items, chosen.span.to(otherwise.span))
+            }
+        }
+    }
+}

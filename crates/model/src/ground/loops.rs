@@ -1,0 +1,171 @@
+//! Unrolls loops.
+
+use std::sync::Arc;
+
+use super::{Filtered, Interpreter, Value};
+use crate::syntax::ast::{Clause, Comprehension, Expr, Span, Target};
+use crate::terms::TermId;
+use crate::{Error, limits};
+
+/// What a comprehension has come to know so far.
+pub(crate) struct Turn {
+    /// When the filters so far keep the item.
+    pub kept: TermId,
+    /// The last filter that depends on variables.
+    filter: Option<Span>,
+    /// The turn of the outermost loop.
+    outer: usize,
+    /// For each list that was iterated and may not exist, that it does or is filtered out.
+    pub sources_defined: Vec<TermId>,
+}
+
+type Body<'b, 'p> = &'b mut dyn FnMut(&mut Interpreter<'p>, &Turn) -> Result<(), Error>;
+
+impl<'p> Interpreter<'p> {
+    /// Calls `body` for each binding of `clauses`. `makes_items` says that each call leaves an item in a list.
+    pub fn unroll(&mut self, clauses: &'p [Clause], makes_items: bool, body: Body<'_, 'p>) -> Result<Turn, Error> {
+        self.foresee(clauses, makes_items)?;
+        let mut turn = Turn { kept: TermId::TRUE, filter: None, outer: 0, sources_defined: Vec::new() };
+        self.run_clauses(clauses, true, &mut turn, body)?;
+        Ok(turn)
+    }
+
+    /// Refuses at once loops over ranges whose sizes multiply to more than a limit.
+    fn foresee(&mut self, clauses: &'p [Clause], makes_items: bool) -> Result<(), Error> {
+        let mut turns: u128 = 1;
+        for clause in clauses {
+            let Clause::For { source, independent: true, .. } = clause else { return Ok(()) };
+            // Other sources may be costly, or bind slots of their own, and are left to the loop itself.
+            if !source.is_plain_range() {
+                return Ok(());
+            }
+            turns = turns.saturating_mul(self.eval(source)?.len().unwrap_or_default());
+            limits::STEPS.check(turns)?;
+            if turns == 0 {
+                return Ok(());
+            }
+        }
+        if makes_items { limits::LIST_ITEMS.check(turns) } else { Ok(()) }
+    }
+
+    fn run_clauses(
+        &mut self,
+        clauses: &'p [Clause],
+        outermost: bool,
+        turn: &mut Turn,
+        body: Body<'_, 'p>,
+    ) -> Result<(), Error> {
+        match clauses.split_first() {
+            None => body(self, turn),
+            Some((Clause::If(filter), rest)) => match self.condition(filter)? {
+                TermId::FALSE => Ok(()),
+                TermId::TRUE => self.run_clauses(rest, false, turn, body),
+                condition => {
+                    let outer = turn.kept;
+                    (turn.kept, turn.filter) = (self.terms.and([outer, condition]), Some(filter.span));
+                    self.run_clauses(rest, false, turn, body)?;
+                    turn.kept = outer;
+                    Ok(())
+                }
+            },
+            Some((Clause::For { target, source, .. }, rest)) => {
+                let items = self.iterable(source, turn)?;
+                let scope = self.locals.len();
+                self.depth += 1;
+                let done = (0..items.len().unwrap_or_default() as usize).try_for_each(|place| {
+                    self.spend(1)?;
+                    self.bind(target, items.item(place), turn)?;
+                    if outermost {
+                        turn.outer = place;
+                    }
+                    self.run_clauses(rest, false, turn, body)?;
+                    self.locals.truncate(scope);
+                    Ok(())
+                });
+                self.depth -= 1;
+                done
+            }
+        }
+    }
+
+    fn iterable(&mut self, source: &'p Expr, turn: &mut Turn) -> Result<Value, Error> {
+        let value = self.eval(source)?;
+        if let Value::Range(..) = value {
+            limits::STEPS.check(value.len().unwrap_or_default()).map_err(|error| self.locate(error, source.span))?;
+            return Ok(value);
+        }
+        let list = self.list(&value, source.span).map_err(|error| match value {
+            Value::Int(_) => error.help("to count up to n, write `for i in 1..n`"),
+            _ => error,
+        })?;
+        self.needs(list.defined, turn);
+        Ok(Value::List(list))
+    }
+
+    fn needs(&mut self, defined: TermId, turn: &mut Turn) {
+        if defined != TermId::TRUE {
+            turn.sources_defined.push(self.terms.implies(turn.kept, defined));
+        }
+    }
+
+    fn bind(&mut self, target: &'p Target, value: Value, turn: &mut Turn) -> Result<(), Error> {
+        match target {
+            Target::Ignore => {}
+            Target::Name(name) => self.locals.push((&name.text, value)),
+            Target::Unpack(parts, span) if value.len() != Some(parts.len() as u128) => {
+                let found = value.len().map_or(value.kind().to_owned(), |len| format!("a list of {len}"));
+                let error = Error::new(format!("{found} cannot be unpacked into {} parts", parts.len()));
+                return Err(self.locate(error.label(format_args!("the item is {}", value.describe())), *span));
+            }
+            Target::Unpack(parts, _) => {
+                if let Value::List(list) = &value {
+                    self.needs(list.defined, turn);
+                }
+                parts.iter().enumerate().try_for_each(|(place, part)| self.bind(part, value.item(place), turn))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the next slot a value.
+    pub fn push_local(&mut self, name: &'p str, value: Value) {
+        self.locals.push((name, value));
+    }
+
+    /// The locals of all frames.
+    pub fn locals(&self) -> &[(&'p str, Value)] {
+        &self.locals
+    }
+
+    /// Starts afresh with `locals` in the first slots.
+    pub fn set_locals(&mut self, locals: &[(&'p str, Value)]) {
+        self.locals.clear();
+        self.locals.extend_from_slice(locals);
+        (self.base, self.depth) = (0, 0);
+    }
+
+    pub(super) fn comprehension(&mut self, comprehension: &'p Comprehension) -> Result<Value, Error> {
+        let (mut items, mut conditions, mut leaves) = (Vec::new(), Vec::new(), 0);
+        let keeps_turns = self.is_partial();
+        let turn = self.unroll(&comprehension.clauses, true, &mut |interpreter, turn| {
+            let item = interpreter.item(&comprehension.item)?;
+            leaves += item.leaves();
+            limits::LIST_ITEMS.check(leaves)?;
+            if turn.filter.is_some() || keeps_turns {
+                conditions.resize(items.len(), (TermId::TRUE, 0));
+                conditions.push((turn.kept, turn.outer));
+            }
+            items.push(item);
+            Ok(())
+        })?;
+        let defined = self.terms.and(turn.sources_defined);
+        if let Some(span) = turn.filter {
+            conditions.resize(items.len(), (TermId::TRUE, 0));
+            return Ok(Value::Filtered(Arc::new(Filtered { items, conditions, defined, span })));
+        }
+        items.shrink_to_fit();
+        let mut list = super::List::new(items)?;
+        list.defined = defined;
+        Ok(list.into())
+    }
+}

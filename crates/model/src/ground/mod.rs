@@ -1,0 +1,192 @@
+//! Grounding: unrolls a problem's loops and expands its defines, leaving terms.
+//!
+//! One interpreter does this. It also works out `[show]` and symmetry maps, with values in the variables' place.
+
+mod arithmetic;
+mod arrays;
+mod calls;
+mod compare;
+mod convert;
+mod evaluate;
+mod functions;
+mod loops;
+mod rules;
+mod subscripts;
+mod value;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+pub(crate) use functions::Builtin;
+pub(crate) use rules::{constant_list, instance};
+pub(crate) use value::{Filtered, Index, List, Open, Sort, Value, excerpt};
+
+use crate::engine::Stop;
+use crate::problem::{Body, Parsed};
+use crate::syntax::ast::Span;
+use crate::terms::{Term, Terms};
+use crate::{Domain, Error, Instance, Params, VarArray, flat::VarId, limits};
+
+/// The strings that terms mention. A string's place is its value in a term.
+pub(crate) type Strings = IndexSet<Arc<str>, FxBuildHasher>;
+
+/// What the interpreter takes variables for.
+enum Reading {
+    /// They are being declared, and have no values.
+    Declaring,
+    /// Those with a value are constants. `is_partial` says that some have none.
+    Assigned { values: Vec<Option<i64>>, is_partial: bool },
+}
+
+pub(crate) struct Interpreter<'p> {
+    problem: &'p Parsed,
+    params: &'p Params,
+    stop: Stop,
+    reading: Reading,
+    pub terms: Terms,
+    pub strings: Cow<'p, Strings>,
+    /// In the order in which they were needed, which is that of their variables.
+    arrays: Cow<'p, [VarArray]>,
+    domains: Cow<'p, [Domain]>,
+    /// The declarations and invariants that have been worked out.
+    globals: Vec<Option<Value>>,
+    invariants: Vec<Option<Value>>,
+    calls: FxHashMap<calls::Call, Value>,
+    /// The locals of all frames, with their names for messages. The current frame starts at `base`.
+    locals: Vec<(&'p str, Value)>,
+    base: usize,
+    depth: u64,
+    steps: u64,
+    /// The step at which the limit and the stop flag are next looked at.
+    next_poll: u64,
+}
+
+impl<'p> Interpreter<'p> {
+    fn new(problem: &'p Parsed, params: &'p Params, stop: &Stop) -> Self {
+        Self {
+            problem,
+            params,
+            stop: stop.clone(),
+            reading: Reading::Declaring,
+            terms: Terms::default(),
+            strings: Cow::default(),
+            arrays: Cow::default(),
+            domains: Cow::default(),
+            globals: vec![None; problem.declarations.len()],
+            invariants: vec![None; problem.namespace.invariants],
+            calls: FxHashMap::default(),
+            locals: Vec::new(),
+            base: 0,
+            depth: 0,
+            steps: 0,
+            next_poll: 0,
+        }
+    }
+
+    /// An interpreter for a problem that is grounded already, with no variable assigned.
+    pub fn revisit(instance: &'p Instance, stop: &Stop) -> Option<Self> {
+        let source = instance.source.as_ref()?;
+        Some(Self {
+            reading: Reading::Assigned { values: Vec::new(), is_partial: true },
+            strings: Cow::Borrowed(&instance.strings),
+            arrays: Cow::Borrowed(&instance.arrays),
+            domains: Cow::Borrowed(&instance.domains),
+            globals: source.constants.clone(),
+            ..Self::new(&source.problem.0, &source.params, stop)
+        })
+    }
+
+    /// Gives the variables new values, and forgets all that followed from the old ones.
+    pub fn assign(&mut self, values: impl IntoIterator<Item = Option<i64>>) {
+        let values: Vec<Option<i64>> = values.into_iter().collect();
+        let is_partial = values.len() < self.domains.len() || values.contains(&None);
+        self.reading = Reading::Assigned { values, is_partial };
+        if self.terms.len() > 2 {
+            self.terms = Terms::default();
+        }
+        for (global, declaration) in self.globals.iter_mut().zip(&self.problem.declarations) {
+            global.take_if(|_| declaration.mentions_variables);
+        }
+        self.invariants.fill(None);
+        self.calls.retain(|call, _| call.is_constant(self.problem));
+        self.locals.clear();
+        (self.base, self.depth, self.steps, self.next_poll) = (0, 0, 0, 0);
+    }
+
+    fn is_partial(&self) -> bool {
+        matches!(self.reading, Reading::Assigned { is_partial: true, .. })
+    }
+
+    /// Counts work against the limit, and now and then looks at the stop flag.
+    #[inline]
+    fn spend(&mut self, steps: u64) -> Result<(), Error> {
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps >= self.next_poll {
+            self.next_poll = self.steps.saturating_add(1 << 12);
+            self.stop.check()?;
+            limits::STEPS.check(self.steps)?;
+        }
+        Ok(())
+    }
+
+    /// The value of a param, a define or a variable array.
+    pub fn global(&mut self, place: usize) -> Result<Value, Error> {
+        if let Some(value) = &self.globals[place] {
+            return Ok(value.clone());
+        }
+        let declaration = &self.problem.declarations[place];
+        // A declaration means the same wherever it is first used, so its faults name no outer loop.
+        let (outer_locals, outer_base) = (std::mem::take(&mut self.locals), std::mem::take(&mut self.base));
+        let value = match &declaration.body {
+            Body::Param(default) => Value::from_data(self.params.get(&*declaration.name.text).unwrap_or(default)),
+            Body::Define(expr) | Body::Function(_, expr) => self.eval(expr),
+            Body::Variables(variables) => self.array(&declaration.name, variables),
+        };
+        (self.locals, self.base) = (outer_locals, outer_base);
+        let value = value.map_err(|error| error.at(self.problem.place(declaration.name.span)))?;
+        self.globals[place] = Some(value.clone());
+        Ok(value)
+    }
+
+    /// Gives `error` a place and the loop values, unless it has a place already.
+    #[cold]
+    pub fn locate(&self, error: Error, span: Span) -> Error {
+        if error.is_placed() {
+            return error;
+        }
+        let shown = self.locals.iter().filter(|local| local.0 != "_" && local.1.leaves() <= 8);
+        let bindings = shown.filter_map(|(name, value)| Some(format!("{name} = {}", self.describe(value)?)));
+        let error = error.at(self.problem.place(span));
+        match bindings.tail(12).join(", ") {
+            bindings if bindings.is_empty() => error,
+            bindings => error.label(format_args!("when {bindings}")),
+        }
+    }
+
+    /// A constant, or a variable's name.
+    fn describe(&self, value: &Value) -> Option<String> {
+        match value {
+            Value::Open(open) => match self.terms[open.term] {
+                Term::Var(var) => Some(self.array_of(var).name_of(var)),
+                _ => None,
+            },
+            _ => value.is_constant().then(|| value.describe()),
+        }
+    }
+
+    fn array_of(&self, var: VarId) -> &VarArray {
+        crate::instance::holding(&self.arrays, var)
+    }
+
+    /// The text at `span` in backticks, or else `it`, when it is too long to quote.
+    fn quote(&self, span: Span) -> String {
+        match self.problem.place(span).text() {
+            text if text.len() <= 40 && !text.contains('\n') => format!("`{text}`"),
+            _ => "this".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! Indexing and slicing, with subscripts that may depend on variables.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use smallvec::SmallVec;
+
+use super::compare::Operand;
+use super::{Index, Interpreter, List, Sort, Value, excerpt};
+use crate::Error;
+use crate::syntax::ast::{Expr, Kind, Span};
+use crate::terms::TermId;
+
+/// What takes one dimension.
+enum Subscript {
+    Key(Value),
+    Slice(Option<i64>, Option<i64>),
+}
+
+type Subscripts = SmallVec<[(Subscript, Span); 2]>;
+
+impl<'p> Interpreter<'p> {
+    pub(super) fn subscripted(&mut self, target: &'p Expr, subscripts: &'p [Expr]) -> Result<Value, Error> {
+        let value = self.eval(target)?;
+        let mut path = Subscripts::new();
+        for expr in subscripts {
+            if let Kind::Range(low, high) = &expr.kind {
+                let [low, high] = [low, high].map(|end| end.as_deref().map(|end| self.range_end(end)).transpose());
+                path.push((Subscript::Slice(low?, high?), expr.span));
+                continue;
+            }
+            let key = self.eval(expr)?;
+            self.extend_path(&mut path, key, expr.span)?;
+        }
+        self.follow((&value, target.span), &path)
+    }
+
+    /// The same for subscripts that are evaluated already.
+    pub fn at_keys(&mut self, target: Operand<'_>, keys: impl Iterator<Item = (Value, Span)>) -> Result<Value, Error> {
+        let mut path = Subscripts::new();
+        for (key, span) in keys {
+            self.extend_path(&mut path, key, span)?;
+        }
+        self.follow(target, &path)
+    }
+
+    #[inline]
+    fn extend_path(&mut self, path: &mut Subscripts, key: Value, span: Span) -> Result<(), Error> {
+        let subscript = |value: Value| match value {
+            Value::Range(low, high) => (Subscript::Slice(Some(low), Some(high)), span),
+            key => (Subscript::Key(key), span),
+        };
+        match key {
+            Value::List(address) => {
+                for key in &address.items {
+                    path.push(subscript(self.provided(address.defined, key.clone(), span)?));
+                }
+            }
+            other => path.push(subscript(other)),
+        }
+        Ok(())
+    }
+
+    /// What `path` leads to in `value`.
+    fn follow(&mut self, (value, name): Operand<'_>, path: &[(Subscript, Span)]) -> Result<Value, Error> {
+        let Some(((subscript, span), rest)) = path.split_first() else { return Ok(value.clone()) };
+        match (value, subscript) {
+            (Value::List(list), Subscript::Key(key @ (Value::Int(_) | Value::Bool(_) | Value::Text(_)))) => {
+                let place = self.constant_place(list, name, (key, *span))?;
+                let item = self.follow((&list.items[place], name), rest)?;
+                self.provided(list.defined, item, name)
+            }
+            (Value::Range(..), Subscript::Key(key @ (Value::Int(_) | Value::Bool(_)))) => {
+                let len = usize::try_from(value.len().unwrap_or_default()).unwrap_or(usize::MAX);
+                let place = Index::From(1).place(key, len);
+                let place = place.ok_or_else(|| self.no_index(name, &Index::From(1), len, (key, *span)))?;
+                self.follow((&value.item(place), name), rest)
+            }
+            (Value::Range(..), _) => {
+                let list = Value::List(self.list(value, name)?);
+                self.follow((&list, name), path)
+            }
+            (Value::List(list), Subscript::Slice(low, high)) => {
+                let items = &list.items[self.slice(list, (*low, *high), name, *span)?];
+                let items = items.iter().map(|item| self.follow((item, name), rest)).try_collect()?;
+                let mut slice = self.new_list(items)?;
+                (slice.is_block, slice.defined) = (list.is_block, list.defined);
+                Ok(slice.into())
+            }
+            (Value::List(list), Subscript::Key(key)) => {
+                let item = self.look_up(&list.index, &list.items, (key, *span), name, rest)?;
+                self.provided(list.defined, item, name)
+            }
+            (Value::Table(table), Subscript::Key(Value::Text(key))) => match table.get(key) {
+                Some(entry) => self.follow((entry, name), rest),
+                None => {
+                    let error = Error::new(format!("{} has no key `{key}`", self.quote(name)))
+                        .note(format!("its keys are {}", excerpt(table.keys().map(|key| format!("`{key}`")))));
+                    Err(self.locate(error.suggest(key, table.keys().map(AsRef::as_ref)), *span))
+                }
+            },
+            (Value::Table(table), Subscript::Key(key)) => {
+                let index = Index::Keys(Arc::new(table.keys().cloned().map(Value::Text).collect()));
+                self.look_up(&index, &table.values().cloned().collect_vec(), (key, *span), name, rest)
+            }
+            (Value::Table(_), Subscript::Slice(..)) => Err(self.locate(Error::new("a table cannot be sliced"), *span)),
+            (Value::Filtered(_) | Value::Failed(_), _) => Err(self.mismatch(value, name, "a list")),
+            _ => {
+                let error = Error::new(format!("{} has no dimension left for this subscript", self.quote(name)));
+                let error = error.note(format!("what it would index is {}", value.kind()));
+                let is_text = matches!(value, Value::Text(_));
+                Err(self
+                    .locate(if is_text { error.help("`chars(s)[i]` is a string's character") } else { error }, *span))
+            }
+        }
+    }
+
+    /// The place in `list`, which stands at `name`, of the item with a constant `key`.
+    #[inline]
+    pub(super) fn constant_place(&self, list: &List, name: Span, key: Operand<'_>) -> Result<usize, Error> {
+        list.index.place(key.0, list.items.len()).ok_or_else(|| match key.0.is_constant() {
+            true => self.no_index(name, &list.index, list.items.len(), key),
+            false => self.not_constant(key.1, "this index"),
+        })
+    }
+
+    #[cold]
+    fn no_index(&self, name: Span, index: &Index, len: usize, (key, span): Operand<'_>) -> Error {
+        let (quoted, shown) = (self.quote(name), key.describe());
+        let mut error = Error::new(format!("{quoted} has no index {shown}"));
+        if self.problem.place(span).text() != shown {
+            error = error.label(format_args!("this is {shown}"));
+        }
+        error = error.note(format!("{quoted} is indexed by {}", index.describe(len)));
+        error = match (index, key) {
+            (Index::From(1), Value::Int(0)) => error.help("lists count from 1"),
+            (Index::From(0..), Value::Int(..0)) if self.problem.place(span).text().starts_with('-') => {
+                error.help("no index counts from the end: the last item is `reverse(xs)[1]`")
+            }
+            (Index::Keys(keys), Value::Text(text)) => error.suggest(
+                text,
+                keys.iter().filter_map(|key| if let Value::Text(key) = key { Some(&**key) } else { None }),
+            ),
+            _ => error,
+        };
+        self.locate(error, span)
+    }
+
+    /// The places that a slice covers.
+    fn slice(
+        &self,
+        list: &List,
+        ends: (Option<i64>, Option<i64>),
+        name: Span,
+        span: Span,
+    ) -> Result<std::ops::Range<usize>, Error> {
+        let len = list.items.len();
+        let start = match (&list.index, ends) {
+            (_, (None, None)) => return Ok(0..len),
+            (Index::From(start), _) => i128::from(*start),
+            (Index::Keys(_), _) => {
+                let error =
+                    Error::new(format!("{} is not indexed by a range, so only `..` slices it", self.quote(name)));
+                return Err(self.locate(error, span));
+            }
+        };
+        let (low, high) = (ends.0.map_or(start, i128::from), ends.1.map_or(start + len as i128 - 1, i128::from));
+        match [low, high].into_iter().find(|end| !(start..start + len as i128).contains(end)) {
+            _ if low > high => Ok(0..0),
+            Some(end) => Err(self.no_index(name, &list.index, len, (&Value::Int(end as i64), span))),
+            None => Ok((low - start) as usize..(high - start) as usize + 1),
+        }
+    }
+
+    /// The place, from 0, of the item that `key` names. It lies outside `0..len` when there is none.
+    pub(super) fn place_of(&mut self, index: &Index, len: usize, (key, span): Operand<'_>) -> Result<TermId, Error> {
+        let is_text = |sort: Option<Sort>| sort == Some(Sort::Text);
+        if key.sort().is_none() || (len > 0 && is_text(key.sort()) != is_text(Some(index.sort()))) {
+            return Err(self.mismatch(key, span, if is_text(Some(index.sort())) { "a string" } else { "an integer" }));
+        }
+        let term = self.scalar(key, span)?;
+        match index {
+            Index::From(start) => self.terms.linear([(1, term)], -i128::from(*start)),
+            Index::Keys(keys) => {
+                self.spend(len as u64)?;
+                let mut matches = Vec::new();
+                for known in keys.iter() {
+                    let known = self.scalar(known, span)?;
+                    matches.push(self.terms.equal(term, known));
+                }
+                Ok(self.terms.first(&matches))
+            }
+        }
+    }
+
+    /// Follows `rest` in the one of `items` that a variable `key` names.
+    fn look_up(
+        &mut self,
+        index: &Index,
+        items: &[Value],
+        key: Operand<'_>,
+        name: Span,
+        rest: &[(Subscript, Span)],
+    ) -> Result<Value, Error> {
+        let place = self.place_of(index, items.len(), key)?;
+        let items: Vec<Value> = items.iter().map(|item| self.follow((item, name), rest)).try_collect()?;
+        let conditions = [self.definedness([key.0]), self.terms.within(place, 0, items.len() as i64 - 1)];
+        let (defined, item) = (self.terms.and(conditions), self.select(place, &items, name)?);
+        self.provided(defined, item, name)
+    }
+
+    /// The one of `items` at a variable `place`, which is defined where that item is.
+    pub(super) fn select(&mut self, place: TermId, items: &[Value], span: Span) -> Result<Value, Error> {
+        self.spend(items.len() as u64)?;
+        let Some(first) = items.first() else { return Ok(Value::Int(0)) };
+        let shape = |item: &Value| (item.sort().map(|sort| sort == Sort::Text), item.len());
+        if let Some(odd) = items.iter().find(|item| matches!(item, Value::Filtered(_) | Value::Failed(_))) {
+            return Err(self.mismatch(odd, span, "a list"));
+        }
+        if let Some(odd) = items.iter().find(|item| shape(item) != shape(first)) {
+            let kind = |item: &Value| item.len().map_or(item.kind().to_owned(), |len| format!("a list of {len}"));
+            let message = format!("a variable chooses between {} and {}", kind(first), kind(odd));
+            return Err(Error::new(message).note("the items to choose from must have one shape"));
+        }
+        if let Value::Table(table) = first {
+            return self.select_table(place, items, table, span);
+        }
+        if first.is_list() {
+            return self.select_list(place, items, span);
+        }
+        let terms: Vec<TermId> = items.iter().map(|item| self.scalar(item, span)).try_collect()?;
+        let sort = items.iter().filter_map(Value::sort).all_equal_value().unwrap_or(Sort::Int);
+        let (term, conditions) = (self.terms.element(place, terms), items.iter().map(|item| self.definedness([item])));
+        let conditions = conditions.collect();
+        let defined = self.select_condition(place, conditions);
+        self.provided(defined, self.value_of(term, sort)?, span)
+    }
+
+    fn select_condition(&mut self, place: TermId, conditions: Vec<TermId>) -> TermId {
+        if conditions.iter().all(|&condition| condition == TermId::TRUE) {
+            return TermId::TRUE;
+        }
+        self.terms.element(place, conditions)
+    }
+
+    fn select_list(&mut self, place: TermId, items: &[Value], span: Span) -> Result<Value, Error> {
+        let lists: Vec<Arc<List>> = items.iter().map(|item| self.list(item, span)).try_collect()?;
+        let (first, len) = (&lists[0], lists[0].items.len());
+        let column = |column: usize| lists.iter().map(|list| list.items[column].clone()).collect_vec();
+        let chosen = (0..len).map(|at| self.select(place, &column(at), span)).try_collect()?;
+        let mut chosen = self.new_list(chosen)?;
+        if lists.iter().any(|list| (0..len).any(|at| list.index.key(at) != first.index.key(at))) {
+            return Err(Error::new("a variable chooses between lists with different indexes")
+                .help("`xs[..]` is the same list, counted from 1"));
+        }
+        chosen.index = first.index.clone();
+        chosen.is_block = lists.iter().all(|list| list.is_block);
+        chosen.defined = self.select_condition(place, lists.iter().map(|list| list.defined).collect());
+        Ok(chosen.into())
+    }
+
+    fn select_table(
+        &mut self,
+        place: TermId,
+        items: &[Value],
+        first: &IndexMap<Arc<str>, Value>,
+        span: Span,
+    ) -> Result<Value, Error> {
+        let mut chosen = IndexMap::new();
+        for key in first.keys() {
+            let entry = |item: &Value| match item {
+                Value::Table(table) if table.len() == first.len() => table.get(key).cloned(),
+                _ => None,
+            };
+            let entries: Option<Vec<Value>> = items.iter().map(entry).collect();
+            let entries = entries.ok_or_else(|| Error::new("a variable chooses between tables with different keys"))?;
+            chosen.insert(key.clone(), self.select(place, &entries, span)?);
+        }
+        Ok(Value::Table(Arc::new(chosen)))
+    }
+}

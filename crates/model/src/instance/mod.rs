@@ -1,0 +1,163 @@
+//! A problem with values for its params: declared variables, and rules over them as terms.
+
+mod array;
+mod judge;
+mod presenter;
+mod rules;
+mod symmetry;
+
+pub use array::VarArray;
+pub(crate) use array::{Dimension, holding};
+pub use judge::Judge;
+pub use presenter::Presenter;
+pub use rules::Rule;
+pub(crate) use rules::{Rules, Site};
+pub use symmetry::Symmetries;
+
+use crate::engine::Stop;
+use crate::flat::{FlatModel, Hints, RuleId, Sense, VarId};
+use crate::ground::{Sort, Strings, Value};
+use crate::terms::{TermId, Terms};
+use crate::{Data, Domain, Error, Lowering, Params, Problem};
+
+/// A grounded problem.
+///
+/// A solution is a slice with a value for each declared variable, in the order of their [`VarId`]s, which are the same
+/// in the flat model. Booleans are 0 and 1 there, and strings are numbered: [`Instance::decode`] reads them.
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub(crate) terms: Terms,
+    pub(crate) strings: Strings,
+    /// In the order of their variables.
+    pub(crate) arrays: Vec<VarArray>,
+    pub(crate) domains: Vec<Domain>,
+    pub(crate) rules: Rules,
+    pub(crate) goal: Option<Goal>,
+    pub(crate) hints: Hints,
+    /// What `[show]` and `[symmetry]` need, if the instance came from a problem file.
+    pub(crate) source: Option<Grounded>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Goal {
+    pub term: TermId,
+    pub defined: TermId,
+    pub sense: Sense,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Grounded {
+    pub problem: Problem,
+    pub params: Params,
+    /// The declarations that were worked out and mention no variable.
+    pub constants: Vec<Option<Value>>,
+}
+
+impl Instance {
+    /// The declared variables and arrays of them.
+    pub fn arrays(&self) -> &[VarArray] {
+        &self.arrays
+    }
+
+    /// The domain of each variable, as it was declared.
+    pub fn domains(&self) -> &[Domain] {
+        &self.domains
+    }
+
+    /// The direction of the objective, if there is one.
+    pub fn sense(&self) -> Option<Sense> {
+        self.goal.map(|goal| goal.sense)
+    }
+
+    /// The flat model for the engines.
+    pub fn lower(&self, options: &Lowering, stop: &Stop) -> Result<FlatModel, Error> {
+        crate::lower::lower(self, options, stop)
+    }
+
+    /// The number of rules. Those that hold whatever the variables are don't count.
+    pub fn rule_count(&self) -> usize {
+        self.rules.len()
+    }
+
+    /// A rule in the user's words.
+    pub fn rule(&self, id: RuleId) -> Rule {
+        self.rules.describe(id, self)
+    }
+
+    /// The evaluator, which knows nothing of lowering or of the engines.
+    pub fn judge(&self) -> Judge<'_> {
+        Judge::new(self)
+    }
+
+    /// What works out `[show]`.
+    pub fn presenter(&self) -> Presenter<'_> {
+        Presenter::new(self)
+    }
+
+    /// The declared maps, one for each binding of a `for`.
+    pub fn symmetries(&self, stop: &Stop) -> Result<Symmetries<'_>, Error> {
+        Symmetries::new(self, stop)
+    }
+
+    /// The array that holds `var`.
+    pub fn array_of(&self, var: VarId) -> &VarArray {
+        holding(&self.arrays, var)
+    }
+
+    /// The name of a variable, such as `cell[3, 4]`.
+    pub fn var_name(&self, var: VarId) -> String {
+        self.array_of(var).name_of(var)
+    }
+
+    /// A value of a variable, as an integer, a boolean or a string.
+    pub fn decode(&self, var: VarId, value: i64) -> Data {
+        self.decode_as(self.array_of(var).sort, value)
+    }
+
+    fn decode_as(&self, sort: Sort, value: i64) -> Data {
+        match sort {
+            Sort::Int => Data::Int(value),
+            Sort::Bool => Data::Bool(value != 0),
+            Sort::Text => self.strings.get_index(value as usize).map_or(Data::Unknown, |text| Data::Text(text.clone())),
+        }
+    }
+
+    /// The number for a value of `array`'s type. A string that the problem never mentions has none.
+    fn encode(&self, array: &VarArray, value: &Data) -> Option<i64> {
+        match (array.sort, value) {
+            (Sort::Int | Sort::Bool, Data::Int(value)) => Some(*value),
+            (Sort::Int | Sort::Bool, Data::Bool(value)) => Some((*value).into()),
+            (Sort::Text, Data::Text(text)) => self.strings.get_index_of(text).map(|code| code as i64),
+            _ => None,
+        }
+    }
+
+    /// The values of the arrays that are not `aux`.
+    pub fn values(&self, solution: &[i64]) -> Params {
+        let value = |array: &VarArray| self.array_value(array, &|var| Some(solution[var.index()]));
+        self.arrays.iter().filter(|array| !array.aux).map(|array| (array.name.to_string(), value(array))).collect()
+    }
+
+    /// The value of an array: nested lists, with a table for a dimension that strings index.
+    pub fn array_value(&self, array: &VarArray, value: &dyn Fn(VarId) -> Option<i64>) -> Data {
+        array.nest(&mut |var| value(var).map_or(Data::Unknown, |value| self.decode_as(array.sort, value)))
+    }
+
+    /// The reverse of [`Instance::values`], for values that may leave out variables. They may lie outside the domains.
+    pub fn assignment(&self, values: &Params) -> Result<Vec<Option<i64>>, Error> {
+        let mut assignment = vec![None; self.domains.len()];
+        for (name, data) in values {
+            let array = self.arrays.iter().find(|array| *array.name == **name).ok_or_else(|| {
+                Error::new(format!("there is no variable `{name}`"))
+                    .suggest(name, self.arrays.iter().map(|array| &*array.name))
+            })?;
+            array.unnest(data, &mut |var, value| {
+                let code = self.encode(array, value);
+                assignment[var.index()] =
+                    Some(code.ok_or_else(|| Error::new(format!("`{}` cannot be {value}", array.name_of(var))))?);
+                Ok(())
+            })?;
+        }
+        Ok(assignment)
+    }
+}

@@ -1,0 +1,80 @@
+//! The rules of an instance, each with enough of its origin to be named in the user's words.
+
+use std::sync::Arc;
+
+use crate::flat::RuleId;
+use crate::ground::Value;
+use crate::terms::{Term, TermId};
+use crate::{Data, Instance, Place};
+
+/// One of the user's constraints, for one binding of its outer loops.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rule {
+    /// Its key under `[constraints]`.
+    pub name: String,
+    /// Its expression.
+    pub place: Place,
+    /// The values of its outer loops. A variable is given by its name.
+    pub bindings: Vec<(String, Data)>,
+}
+
+/// An expression under `[constraints]`.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    pub name: Arc<str>,
+    pub place: Place,
+    pub loop_names: Vec<Arc<str>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rules {
+    /// What each rule demands.
+    pub terms: Vec<TermId>,
+    /// Each site with its first rule.
+    sites: Vec<(usize, Site)>,
+    /// Where each rule's loop values end in `bindings`.
+    binding_ends: Vec<usize>,
+    bindings: Vec<Value>,
+}
+
+impl Rules {
+    pub fn len(&self) -> usize {
+        self.terms.len()
+    }
+
+    /// The rules that are pushed next come from `site`.
+    pub fn begin(&mut self, site: Site) {
+        self.sites.push((self.len(), site));
+    }
+
+    pub fn push(&mut self, term: TermId, bindings: impl IntoIterator<Item = Value>) {
+        self.terms.push(term);
+        self.bindings.extend(bindings);
+        self.binding_ends.push(self.bindings.len());
+    }
+
+    pub fn site(&self, id: RuleId) -> &Site {
+        &self.sites[self.sites.partition_point(|site| site.0 <= id.0 as usize) - 1].1
+    }
+
+    pub(super) fn describe(&self, id: RuleId, instance: &Instance) -> Rule {
+        let (site, rule) = (self.site(id), id.0 as usize);
+        let values =
+            &self.bindings[rule.checked_sub(1).map_or(0, |last| self.binding_ends[last])..self.binding_ends[rule]];
+        let bindings =
+            site.loop_names.iter().zip(values).map(|(name, value)| (name.to_string(), binding(value, instance)));
+        Rule { name: site.name.to_string(), place: site.place.clone(), bindings: bindings.collect() }
+    }
+}
+
+fn binding(value: &Value, instance: &Instance) -> Data {
+    match value {
+        Value::Open(open) => match instance.terms[open.term] {
+            Term::Var(var) => instance.var_name(var).as_str().into(),
+            _ => Data::Unknown,
+        },
+        Value::List(list) => list.items.iter().map(|item| binding(item, instance)).collect(),
+        Value::Range(..) => value.describe().as_str().into(),
+        _ => value.clone().into_data().unwrap_or(Data::Unknown),
+    }
+}

@@ -1,0 +1,162 @@
+//! A problem file, parsed and with its names resolved, but with no param read yet.
+
+mod declarations;
+mod dependencies;
+mod document;
+mod expect;
+mod sections;
+
+use std::sync::Arc;
+
+pub use expect::Expect;
+
+use crate::engine::Stop;
+use crate::flat::{Pick, Sense, ValueOrder};
+use crate::syntax::ast::{Clause, Expr, Name, Setting, Span};
+use crate::syntax::{Namespace, Parser, Resolver, Snippet};
+use crate::{Data, Error, Instance, Params, Place, Source, Style, ground, limits};
+
+/// A parsed problem file. Grounding it with values for its params gives an [`Instance`]. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Problem(pub(crate) Arc<Parsed>);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Parsed {
+    /// The file, then each constraint that was added.
+    pub sources: Vec<Source>,
+    pub name: Option<String>,
+    pub about: Option<String>,
+    pub namespace: Namespace,
+    pub declarations: Vec<Declaration>,
+    pub requirements: Vec<(String, Expr)>,
+    pub constraints: Vec<(Arc<str>, Expr)>,
+    pub objective: Option<(Sense, Expr)>,
+    pub symmetries: Vec<Symmetry>,
+    pub branch: Option<Expr>,
+    pub pick: Pick,
+    pub value_order: ValueOrder,
+    pub views: Vec<View>,
+    pub expects: Vec<expect::Entry>,
+}
+
+/// A param, a define, a function or a variable array.
+#[derive(Clone, Debug)]
+pub(crate) struct Declaration {
+    pub name: Name,
+    pub body: Body,
+    /// Whether it mentions a variable, itself or through others.
+    pub mentions_variables: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Body {
+    Param(Data),
+    Define(Expr),
+    Function(Vec<Name>, Expr),
+    Variables(Variables),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Variables {
+    pub dimensions: Vec<(Option<Name>, Expr)>,
+    /// None for `bool`.
+    pub domain: Option<Expr>,
+    pub aux: bool,
+}
+
+/// An entry of `[symmetry]`.
+#[derive(Clone, Debug)]
+pub(crate) struct Symmetry {
+    pub name: Name,
+    /// Its `for` and `if`. Each binding that they let through is one map.
+    pub clauses: Vec<Clause>,
+    pub rules: Vec<Mapping>,
+}
+
+/// A rule of a symmetry, `from => to`. In `from`, a [`Name`](crate::syntax::ast::Kind::Name) binds the next slot.
+#[derive(Clone, Debug)]
+pub(crate) struct Mapping {
+    pub from: Setting,
+    pub to: Setting,
+}
+
+/// An entry of `[show]`.
+#[derive(Clone, Debug)]
+pub(crate) struct View {
+    pub name: String,
+    pub style: Style,
+    pub value: Expr,
+    /// `regions`, `notes`, `top` and `left`.
+    pub extras: [Option<Expr>; 4],
+}
+
+impl Parsed {
+    pub fn place(&self, span: Span) -> Place {
+        span.place(&self.sources)
+    }
+}
+
+impl Problem {
+    /// Reads a problem file. Faults that depend on no param's value are found here.
+    pub fn parse(source: Source) -> Result<Self, Error> {
+        sections::read(source).map(|parsed| Self(Arc::new(parsed)))
+    }
+
+    /// The file's `name`.
+    pub fn name(&self) -> Option<&str> {
+        self.0.name.as_deref()
+    }
+
+    /// The file's `about`.
+    pub fn about(&self) -> Option<&str> {
+        self.0.about.as_deref()
+    }
+
+    /// The file itself.
+    pub fn source(&self) -> &Source {
+        &self.0.sources[0]
+    }
+
+    /// The params with their defaults, in file order.
+    pub fn params(&self) -> impl Iterator<Item = (&str, &Data)> {
+        self.0.declarations.iter().filter_map(|declaration| match &declaration.body {
+            Body::Param(default) => Some((&*declaration.name.text, default)),
+            _ => None,
+        })
+    }
+
+    /// The default of a param.
+    pub fn param(&self, name: &str) -> Result<&Data, Error> {
+        self.params().find(|param| param.0 == name).map(|param| param.1).ok_or_else(|| {
+            let names: Vec<&str> = self.params().map(|param| param.0).collect();
+            let error = Error::new(format!("{} has no param `{name}`", self.source().name()));
+            match names[..] {
+                [] => error.note("it has no [params]"),
+                _ => error.note(format!("its params are `{}`", names.join("`, `"))).suggest(name, names),
+            }
+        })
+    }
+
+    /// Adds a constraint, which is named after its source.
+    pub fn add_constraint(&mut self, source: Source) -> Result<(), Error> {
+        limits::TEXT_BYTES.check(source.text().len())?;
+        let parsed = Arc::make_mut(&mut self.0);
+        let snippet = Snippet::whole(source.text(), parsed.sources.len() as u32);
+        parsed.sources.push(source.clone());
+        let mut expr = Parser::parse(&snippet, &parsed.sources, Parser::whole)?;
+        Resolver::new(&mut parsed.namespace, &parsed.sources).resolve(&mut expr)?;
+        parsed.constraints.push((source.name().into(), expr));
+        Ok(())
+    }
+
+    /// The known answers, with one for each value of a `for`.
+    pub fn expects(&self) -> Result<Vec<Expect>, Error> {
+        expect::unroll(self)
+    }
+
+    /// Unrolls the problem for these params; the others keep their defaults.
+    pub fn ground(&self, params: &Params, stop: &Stop) -> Result<Instance, Error> {
+        params.keys().try_for_each(|name| self.param(name).map(drop))?;
+        ground::instance(self, params, stop)
+    }
+}

@@ -1,0 +1,200 @@
+//! Reads the sections of a problem file.
+
+use toml::de::DeValue;
+
+use super::document::{self, Node, entries_of};
+use super::{Body, Mapping, Parsed, Symmetry, View, declarations, expect};
+use crate::flat::{Pick, Sense, ValueOrder};
+use crate::syntax::ast::{Clause, Expr, Kind, Name, Setting};
+use crate::syntax::{Parser, Resolver};
+use crate::{Error, Place, Source, Style};
+
+const SECTIONS: [&str; 12] = [
+    "name",
+    "about",
+    "params",
+    "require",
+    "define",
+    "vars",
+    "constraints",
+    "objective",
+    "symmetry",
+    "search",
+    "show",
+    "expect",
+];
+
+const STYLES: [(&str, Style); 6] = [
+    ("grid", Style::Grid),
+    ("chess", Style::Chess),
+    ("tiles", Style::Tiles),
+    ("arcs", Style::Arcs),
+    ("path", Style::Path),
+    ("gantt", Style::Gantt),
+];
+
+const PICKS: [(&str, Pick); 4] =
+    [("auto", Pick::Auto), ("in_order", Pick::InOrder), ("first_fail", Pick::FirstFail), ("weighted", Pick::Weighted)];
+
+const VALUE_ORDERS: [(&str, ValueOrder); 5] = [
+    ("auto", ValueOrder::Auto),
+    ("min", ValueOrder::Min),
+    ("max", ValueOrder::Max),
+    ("middle", ValueOrder::Middle),
+    ("split", ValueOrder::Split),
+];
+
+pub(super) fn read(source: Source) -> Result<Parsed, Error> {
+    let document = document::parse(&source)?;
+    let [name, about, params, require, define, vars, constraints, objective, symmetry, search, show, expects] =
+        Node::root(&document, &source).fields("a problem", SECTIONS)?;
+    let text = |node: Option<Node<'_>>| node.map(|node| node.text().map(str::to_owned)).transpose();
+    let mut parsed =
+        Parsed { sources: vec![source.clone()], name: text(name)?, about: text(about)?, ..Parsed::default() };
+
+    let vars = vars.ok_or_else(|| {
+        let error = Error::new("the problem has no [vars]").at(Place { source: source.clone(), span: 0..0 });
+        error.help("declare a variable under it, such as `x = \"1..9\"`")
+    })?;
+    declarations::read(&mut parsed, &params, &define, &vars)?;
+    for entry in entries_of(&require)? {
+        let condition = parsed.resolved(&entry)?;
+        parsed.requirements.push((entry.key.to_owned(), condition));
+    }
+    for entry in entries_of(&constraints)?.iter().flat_map(Node::items) {
+        let condition = parsed.resolved(&entry)?;
+        parsed.constraints.push((entry.key.into(), condition));
+    }
+    objective.map_or(Ok(()), |section| parsed.read_objective(&section))?;
+    entries_of(&symmetry)?.iter().try_for_each(|entry| parsed.read_symmetry(entry))?;
+    search.map_or(Ok(()), |section| parsed.read_search(&section))?;
+    entries_of(&show)?.iter().try_for_each(|entry| parsed.read_view(entry))?;
+    expects.iter().flat_map(Node::items).try_for_each(|entry| expect::read(&mut parsed, &entry))?;
+    Ok(parsed)
+}
+
+/// The expression in a string. A bare TOML integer or boolean is itself.
+pub(super) fn expression(node: &Node<'_>, sources: &[Source]) -> Result<Expr, Error> {
+    let kind = match node.value() {
+        DeValue::Integer(_) => Kind::Int(node.integer()?),
+        DeValue::Boolean(flag) => Kind::Bool(*flag),
+        _ => return Parser::parse(&node.snippet()?, sources, Parser::whole),
+    };
+    Ok(Expr { kind, span: node.span() })
+}
+
+impl Parsed {
+    fn resolved(&mut self, node: &Node<'_>) -> Result<Expr, Error> {
+        let mut expr = expression(node, &self.sources)?;
+        Resolver::new(&mut self.namespace, &self.sources).resolve(&mut expr)?;
+        Ok(expr)
+    }
+
+    fn resolved_if_given(&mut self, node: Option<Node<'_>>) -> Result<Option<Expr>, Error> {
+        node.map(|node| self.resolved(&node)).transpose()
+    }
+
+    fn read_objective(&mut self, section: &Node<'_>) -> Result<(), Error> {
+        self.objective = Some(match section.fields("[objective]", ["minimize", "maximize"])? {
+            [Some(node), None] => (Sense::Minimize, self.resolved(&node)?),
+            [None, Some(node)] => (Sense::Maximize, self.resolved(&node)?),
+            [None, None] => return Err(section.key_fault("[objective] needs `minimize` or `maximize`")),
+            [Some(_), Some(second)] => {
+                let error = second.key_fault("a problem has one objective, but this has `minimize` and `maximize`");
+                return Err(error.help("weigh them in one expression, such as `1000 * cost - comfort`"));
+            }
+        });
+        Ok(())
+    }
+
+    fn read_search(&mut self, section: &Node<'_>) -> Result<(), Error> {
+        let [branch, pick, value] = section.fields("[search]", ["branch", "pick", "value"])?;
+        self.branch = self.resolved_if_given(branch)?;
+        self.pick = pick.map_or(Ok(Pick::Auto), |node| node.choice(&PICKS))?;
+        self.value_order = value.map_or(Ok(ValueOrder::Auto), |node| node.choice(&VALUE_ORDERS))?;
+        Ok(())
+    }
+
+    fn read_view(&mut self, entry: &Node<'_>) -> Result<(), Error> {
+        let [value, style, regions, notes, top, left] = match entry.value() {
+            DeValue::Table(_) => {
+                entry.fields("an entry of [show]", ["value", "style", "regions", "notes", "top", "left"])?
+            }
+            _ => [Some(entry.clone()), None, None, None, None, None],
+        };
+        let value = self.resolved(&entry.required(value, "value")?)?;
+        let style = style.map_or(Ok(Style::Grid), |node| node.choice(&STYLES))?;
+        let [regions, notes, top, left] = [regions, notes, top, left].map(|node| self.resolved_if_given(node));
+        self.views.push(View { name: entry.key.to_owned(), style, value, extras: [regions?, notes?, top?, left?] });
+        Ok(())
+    }
+
+    fn read_symmetry(&mut self, entry: &Node<'_>) -> Result<(), Error> {
+        let [map, loops, condition] = match entry.value() {
+            DeValue::Table(_) => entry.fields("a symmetry", ["map", "for", "if"])?,
+            _ => [Some(entry.clone()), None, None],
+        };
+        let sources = &self.sources;
+        let mut clauses =
+            loops.map_or(Ok(Vec::new()), |node| Parser::parse(&node.snippet()?, sources, Parser::loops))?;
+        clauses.extend(condition.map(|node| expression(&node, sources)).transpose()?.map(Clause::If));
+        let mut resolver = Resolver::new(&mut self.namespace, sources);
+        resolver.enter_loops(&mut clauses)?;
+
+        let mut rules = Vec::new();
+        for node in entry.required(map, "map")?.items() {
+            let (mut from, mut to) = Parser::parse(&node.snippet()?, sources, Parser::mapping)?;
+            resolve_mapping(&mut from, &mut to, &mut resolver, sources)?;
+            for Setting { array, subscripts, .. } in [&from, &to] {
+                let declared =
+                    if let Kind::Global(place) = array.kind { Some(&self.declarations[place].body) } else { None };
+                let place = array.span.place(sources);
+                let fault = match declared {
+                    Some(Body::Variables(variables)) if variables.aux => "is `aux`, so a map cannot name it".to_owned(),
+                    Some(Body::Variables(variables)) if variables.dimensions.len() == subscripts.len() => continue,
+                    // One subscript on the right may be an address.
+                    Some(Body::Variables(_)) if std::ptr::eq(array, &to.array) && subscripts.len() == 1 => continue,
+                    Some(Body::Variables(variables)) => {
+                        format!("takes {} subscripts, but has {} here", variables.dimensions.len(), subscripts.len())
+                    }
+                    _ => "is no variable".to_owned(),
+                };
+                return Err(Error::new(format!("`{}` {fault}", place.text())).at(place));
+            }
+            rules.push(Mapping { from, to });
+        }
+        self.symmetries.push(Symmetry {
+            name: Name { text: entry.key.into(), span: entry.key_span() },
+            clauses,
+            rules,
+        });
+        Ok(())
+    }
+}
+
+/// Resolves a rule, but for the bare names on its left that bind.
+fn resolve_mapping(
+    from: &mut Setting,
+    to: &mut Setting,
+    resolver: &mut Resolver<'_>,
+    sources: &[Source],
+) -> Result<(), Error> {
+    let outer = resolver.scope();
+    resolver.resolve(&mut from.array)?;
+    resolver.resolve(&mut to.array)?;
+    for part in from.subscripts.iter_mut().chain([&mut from.value]) {
+        match &part.kind {
+            Kind::Name(text) if &**text != "_" && resolver.is_local(text) => resolver.resolve(part)?,
+            Kind::Name(text) if resolver.is_declared(text) => {
+                let error = Error::new(format!("`{text}` is already declared, so the pattern cannot bind it"));
+                let help = format!("choose another name, or write `{text} + 0` to match its value");
+                return Err(error.at(part.span.place(sources)).help(help));
+            }
+            Kind::Name(text) => resolver.bind([&Name { text: text.clone(), span: part.span }])?,
+            _ => resolver.resolve(part)?,
+        }
+    }
+    to.subscripts.iter_mut().chain([&mut to.value]).try_for_each(|part| resolver.resolve(part))?;
+    resolver.leave(outer);
+    Ok(())
+}

@@ -1,0 +1,214 @@
+//! Terms: a problem with its loops unrolled and its defines expanded, as a graph in which equal subterms are one.
+//!
+//! Every term has a 64-bit value under every assignment: booleans are 0 and 1, strings are numbered, and an operator
+//! that is undefined in the language has an arbitrary but fixed value here. Whoever builds such a term also builds
+//! the condition under which it is defined, and adds that to the nearest boolean.
+
+mod arithmetic;
+mod evaluate;
+mod logic;
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+pub(crate) use arithmetic::{Bounds, Sum, overflow, quotient_bounds, remainder_bounds};
+pub(crate) use evaluate::Evaluator;
+
+use crate::flat::VarId;
+use crate::{Automaton, Domain};
+
+/// A term's place in its [`Terms`]. Operands come before the terms that use them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct TermId(u32);
+
+impl TermId {
+    pub const FALSE: Self = Self(0);
+    pub const TRUE: Self = Self(1);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn truth(value: bool) -> Self {
+        Self(value.into())
+    }
+}
+
+pub(crate) type Operands = SmallVec<[TermId; 4]>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Term {
+    Const(i64),
+    Var(VarId),
+    /// The sum of `coefficient * term`, plus a constant.
+    Linear(SmallVec<[(i64, TermId); 1]>, i64),
+    Apply(Op, Operands),
+}
+
+/// What is applied to a term's operands. A global that takes several lists has them end to end.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Op {
+    Product,
+    /// Rounds down. The divisor 0 counts as 1, here and in `Remainder`.
+    Quotient,
+    Remainder,
+    Abs,
+    Max,
+    Min,
+    /// A place from 0, then the items. A place outside them selects the first.
+    Element,
+    /// The place of the first true operand, or else their number.
+    First,
+    CountDistinct,
+    Not,
+    And,
+    Or,
+    Eq,
+    Le,
+    In(Arc<Domain>),
+    Global(Arc<Global>),
+}
+
+/// The global constraints, which mean what their namesakes among the flat ones do.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Global {
+    AllDifferent {
+        except: Option<i64>,
+    },
+    /// The items, then a count for each of the distinct values.
+    Cardinality {
+        values: Vec<i64>,
+    },
+    Table {
+        rows: Arc<[i64]>,
+    },
+    Lexicographic {
+        strict: bool,
+    },
+    Inverse,
+    Circuit,
+    Connected {
+        edges: Arc<[(u32, u32)]>,
+    },
+    Automaton(Arc<Automaton>),
+    NoOverlap,
+    NoOverlap2d,
+    /// Three lists, then the capacity.
+    Cumulative,
+}
+
+/// `N` lists of one length that lie end to end, without what is left over.
+pub(crate) fn lists<T, const N: usize>(operands: &[T]) -> [&[T]; N] {
+    let length = operands.len() / N;
+    std::array::from_fn(|list| &operands[list * length..][..length])
+}
+
+impl Term {
+    pub fn for_each_operand(&self, mut visit: impl FnMut(TermId)) {
+        match self {
+            Self::Const(_) | Self::Var(_) => {}
+            Self::Linear(parts, _) => parts.iter().for_each(|part| visit(part.1)),
+            Self::Apply(_, operands) => operands.iter().copied().for_each(visit),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    term: Term,
+    /// By interval arithmetic on the declared domains.
+    bounds: Bounds,
+    depth: u32,
+    /// Kept so that growing the table reads no term.
+    hash: u32,
+}
+
+/// The graph. Its builders fold constants, but never call a term constant that reads a variable, such as `x - x`.
+#[derive(Clone, Debug)]
+pub(crate) struct Terms {
+    entries: Vec<Entry>,
+    table: HashTable<TermId>,
+}
+
+impl Default for Terms {
+    fn default() -> Self {
+        let mut terms = Self { entries: Vec::new(), table: HashTable::new() };
+        terms.constant(0);
+        terms.constant(1);
+        terms
+    }
+}
+
+impl std::ops::Index<TermId> for Terms {
+    type Output = Term;
+
+    fn index(&self, id: TermId) -> &Term {
+        &self.entries[id.index()].term
+    }
+}
+
+impl Terms {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// The terms from the place `start` on.
+    pub fn ids_from(&self, start: usize) -> impl DoubleEndedIterator<Item = TermId> + use<> {
+        (start as u32..self.entries.len() as u32).map(TermId)
+    }
+
+    pub fn bounds(&self, id: TermId) -> Bounds {
+        self.entries[id.index()].bounds
+    }
+
+    /// Whether the term is always 0 or 1.
+    pub fn is_boolean(&self, id: TermId) -> bool {
+        let (low, high) = self.bounds(id);
+        low >= 0 && high <= 1
+    }
+
+    /// The length of the longest path to a leaf.
+    pub fn depth(&self, id: TermId) -> u32 {
+        self.entries[id.index()].depth
+    }
+
+    pub fn as_constant(&self, id: TermId) -> Option<i64> {
+        if let Term::Const(value) = self[id] { Some(value) } else { None }
+    }
+
+    pub fn constant(&mut self, value: i64) -> TermId {
+        self.intern(Term::Const(value), (value, value))
+    }
+
+    pub fn variable(&mut self, var: VarId, domain: &Domain) -> TermId {
+        self.intern(Term::Var(var), (domain.min(), domain.max().max(domain.min())))
+    }
+
+    fn intern(&mut self, term: Term, bounds: Bounds) -> TermId {
+        let hash = FxBuildHasher.hash_one(&term) as u32;
+        let spread = |hash: u32| u64::from(hash).wrapping_mul(0x9e37_79b9_0000_0001);
+        let entries = &mut self.entries;
+        if let Some(&id) = self.table.find(spread(hash), |id| entries[id.index()].term == term) {
+            return id;
+        }
+        let mut depth = 0;
+        term.for_each_operand(|operand| depth = depth.max(entries[operand.index()].depth + 1));
+        let id = TermId(entries.len() as u32);
+        entries.push(Entry { term, bounds, depth, hash });
+        self.table.insert_unique(spread(hash), id, |id| spread(entries[id.index()].hash));
+        id
+    }
+
+    /// The term `op(operands)`, or its value if they are all constants.
+    fn apply(&mut self, op: Op, operands: Operands, bounds: Bounds) -> TermId {
+        if operands.iter().all(|&operand| self.as_constant(operand).is_some()) {
+            let value = op.value(&operands, |operand| self.bounds(operand).0);
+            return self.constant(value);
+        }
+        self.intern(Term::Apply(op, operands), bounds)
+    }
+}
