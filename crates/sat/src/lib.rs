@@ -1,1 +1,127 @@
-//! The SAT engine of bezzel: an encoding that shares no reasoning with the backtracker, solved by varisat.
+//! The SAT engine of bezzel: encodings of the flat model in CNF, solved by varisat or by another program.
+//!
+//! It shares no reasoning with the search engine, which is what makes their agreement worth something.
+
+mod cnf;
+mod conflict;
+mod cubes;
+mod dimacs;
+mod encode;
+mod export;
+mod optimise;
+mod proof;
+mod propagator;
+mod solver;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use bezzel_model::engine::schedule::Halt;
+use bezzel_model::engine::{Engine, EngineError, Outcome, Question, Settings, Sink, Stop};
+use bezzel_model::flat::FlatModel;
+
+pub use crate::conflict::{Inquiry, minimise_conflict};
+use crate::encode::Encoding;
+pub use crate::export::{Legend, export};
+pub use crate::proof::{Claim, Proof, ProofError, check_proof};
+use crate::solver::Backend;
+
+/// The SAT engine. The default one runs on varisat.
+#[derive(Clone, Debug, Default)]
+pub struct Sat {
+    backend: Backend,
+}
+
+impl Sat {
+    /// An engine that runs `program FILE.cnf` in varisat's place, and reads the `s` and `v` lines that it prints.
+    pub fn with_program(program: impl Into<PathBuf>) -> Self {
+        Self { backend: Backend::Program(program.into()) }
+    }
+
+    /// Keeps `outcome` true to what has been found, so that it can be reported when the work is cut short.
+    fn answer(
+        &self,
+        model: &FlatModel,
+        question: Question<'_>,
+        settings: &Settings,
+        sink: &mut dyn Sink,
+        outcome: &mut Outcome,
+    ) -> Result<(), Halt> {
+        let encode =
+            |outcome: &mut Outcome| Encoding::new(model, settings).inspect(|encoding| outcome.stats = encoding.stats());
+        match (question, model.objective) {
+            (Question::CountClasses(_), _) => {
+                Err(EngineError::Unfit("the SAT engine proves no symmetries".into()).into())
+            }
+            (Question::Count(_), _) => cubes::enumerate(&encode(outcome)?, &self.backend, settings, None, outcome),
+            (Question::List, _) => cubes::enumerate(&encode(outcome)?, &self.backend, settings, Some(sink), outcome),
+            (Question::Optimise, Some(objective)) => {
+                optimise::optimise(model, objective, &self.backend, settings, sink, outcome)
+            }
+            (Question::Find | Question::Optimise, _) => {
+                let encoding = encode(outcome)?;
+                let mut solver = self.backend.start(&settings.stop);
+                let found = solver.add_all(encoding.cnf().clauses()).and_then(|()| solver.find(&[]));
+                solver.report(&mut outcome.stats);
+                if let Some(found) = found? {
+                    outcome.count += 1u8;
+                    // One solution is the whole answer, whether or not the sink would take more.
+                    _ = sink.solution(&encoding.solution(&|literal| found.holds(literal)));
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+impl Engine for Sat {
+    fn name(&self) -> &'static str {
+        "sat"
+    }
+
+    fn run(
+        &self,
+        model: &FlatModel,
+        question: Question<'_>,
+        settings: &Settings,
+        sink: &mut dyn Sink,
+    ) -> Result<Outcome, EngineError> {
+        let reason = match &self.backend {
+            Backend::Varisat => "it is the built-in SAT solver".into(),
+            Backend::Program(path) => format!("`{}` was named as the SAT solver", path.display()),
+        };
+        let mut outcome = Outcome { method: self.backend.name(), reason, ..Outcome::default() };
+        outcome.complete = unless_stopped(self.answer(model, question, settings, sink, &mut outcome))?.is_some();
+        Ok(outcome)
+    }
+}
+
+/// Turns work that was stopped into `None`.
+fn unless_stopped<T>(result: Result<T, Halt>) -> Result<Option<T>, EngineError> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(Halt::Stopped) => Ok(None),
+        Err(Halt::Failed(error)) => Err(error),
+    }
+}
+
+fn file_error(action: &str, path: &Path, error: io::Error) -> EngineError {
+    EngineError::External(format!("cannot {action} {}: {error}", path.display()))
+}
+
+/// A writer that fails once the work should stop.
+struct Stoppable<'a, W> {
+    inner: W,
+    stop: &'a Stop,
+}
+
+impl<W: Write> Write for Stoppable<'_, W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stop.check().map_err(io::Error::other)?;
+        self.inner.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.inner.flush()
+    }
+}

@@ -1,0 +1,159 @@
+//! Lists the solutions of one cube, on solvers that get only what is left of the formula.
+
+use std::rc::Rc;
+
+use bezzel_model::engine::schedule::Halt;
+use bezzel_model::engine::{Stats, Stop, Stopped};
+
+use super::split::Splitter;
+use crate::cnf::Literal;
+use crate::encode::Encoding;
+use crate::propagator::Propagator;
+use crate::solver::{Answer, Backend, Solver};
+
+/// A solver holds this many blocking clauses at most.
+const MOST_BLOCKED: usize = 64;
+/// The conflicts that a cube's first solver gets.
+const PATIENCE: u64 = 2_000;
+
+type Emit<'a> = &'a mut dyn FnMut(&[i64]) -> Result<(), Stopped>;
+
+pub(super) struct Conqueror<'a> {
+    encoding: &'a Encoding,
+    splitter: &'a Splitter<'a>,
+    backend: &'a Backend,
+    stop: Stop,
+    propagator: Propagator,
+    /// The length of the trail without any cube.
+    root: usize,
+    /// The current solver's number for each variable, or 0, and the variables that have one.
+    numbers: Vec<u32>,
+    numbered: Vec<usize>,
+    scratch: Vec<Literal>,
+}
+
+/// A part of a cube that waits its turn.
+struct Part {
+    /// The length of its parent's trail.
+    base: usize,
+    literals: Vec<Literal>,
+    /// The clauses against the solutions that were found in its parent.
+    blocked: Rc<[Vec<Literal>]>,
+    patience: u64,
+}
+
+impl<'a> Conqueror<'a> {
+    pub fn new(
+        encoding: &'a Encoding,
+        splitter: &'a Splitter<'a>,
+        backend: &'a Backend,
+        propagator: Propagator,
+        stop: &Stop,
+    ) -> Self {
+        let (root, numbers) = (propagator.trail().len(), vec![0; encoding.cnf().variables + 1]);
+        Self {
+            encoding,
+            splitter,
+            backend,
+            stop: stop.clone(),
+            propagator,
+            root,
+            numbers,
+            numbered: Vec::new(),
+            scratch: Vec::new(),
+        }
+    }
+
+    /// Emits the solutions of a cube that `blocked` doesn't exclude.
+    pub fn conquer(
+        &mut self,
+        cube: &[Literal],
+        blocked: &[Vec<Literal>],
+        emit: Emit<'_>,
+        stats: &mut Stats,
+    ) -> Result<(), Halt> {
+        let mut parts =
+            vec![Part { base: self.root, literals: cube.to_vec(), blocked: blocked.into(), patience: PATIENCE }];
+        while let Some(Part { base, literals, blocked, mut patience }) = parts.pop() {
+            self.stop.check()?;
+            self.propagator.undo(base);
+            if !self.propagator.assume(literals) {
+                continue;
+            }
+            let is_needed = |clause: &&Vec<Literal>| !clause.iter().any(|&literal| self.propagator.holds(literal));
+            let mut blocked: Vec<_> = blocked.iter().filter(is_needed).cloned().collect();
+            if blocked.len() < MOST_BLOCKED / 2 {
+                if self.attempt(&mut blocked, patience, emit, stats)? {
+                    continue;
+                }
+                // Splitting may not help with what is hard, so it must become rarer faster than it multiplies.
+                if blocked.len() < MOST_BLOCKED {
+                    patience = patience.saturating_mul(8);
+                }
+            }
+            let (base, blocked) = (self.propagator.trail().len(), Rc::<[_]>::from(blocked));
+            let branches = self.splitter.branches(&self.propagator).into_iter().rev();
+            parts.extend(branches.map(|literals| Part { base, literals, blocked: blocked.clone(), patience }));
+        }
+        Ok(())
+    }
+
+    /// Lets one solver list solutions under the current assumptions, and adds their clauses to `blocked`.
+    /// Returns whether it found all, as it does when there is nothing left to split on.
+    pub fn attempt(
+        &mut self,
+        blocked: &mut Vec<Vec<Literal>>,
+        patience: u64,
+        emit: Emit<'_>,
+        stats: &mut Stats,
+    ) -> Result<bool, Halt> {
+        let mut solver = self.backend.start(&self.stop);
+        if self.splitter.can_split(&self.propagator) {
+            solver.limit_conflicts(patience);
+        }
+        let is_finished = self.list(&mut *solver, blocked, emit);
+        solver.report(stats);
+        stats.add("cubes", 1);
+        is_finished
+    }
+
+    fn list(&mut self, solver: &mut dyn Solver, blocked: &mut Vec<Vec<Literal>>, emit: Emit<'_>) -> Result<bool, Halt> {
+        self.numbered.drain(..).for_each(|variable| self.numbers[variable] = 0);
+        for clause in self.encoding.cnf().clauses().chain(blocked.iter().map(Vec::as_slice)) {
+            self.add_rest(clause, solver)?;
+        }
+        while blocked.len() < MOST_BLOCKED {
+            let model = match solver.solve(&[])? {
+                Answer::Satisfiable(model) => model,
+                Answer::Unsatisfiable => return Ok(true),
+                Answer::GaveUp => break,
+            };
+            let solution = self.encoding.solution(&|literal| match self.numbers[literal.variable()] {
+                0 => self.propagator.holds(literal),
+                number => model.holds(Literal::positive(number as usize).is(literal.is_positive())),
+            });
+            emit(&solution)?;
+            let clause = self.encoding.blocking_clause(&solution);
+            self.add_rest(&clause, solver)?;
+            blocked.push(clause);
+        }
+        Ok(false)
+    }
+
+    /// Gives the solver what the assumptions leave of a clause.
+    fn add_rest(&mut self, clause: &[Literal], solver: &mut dyn Solver) -> Result<(), Halt> {
+        if clause.iter().any(|&literal| self.propagator.holds(literal)) {
+            return Ok(());
+        }
+        self.scratch.clear();
+        for &literal in clause.iter().filter(|&&literal| !self.propagator.holds(!literal)) {
+            let number = &mut self.numbers[literal.variable()];
+            if *number == 0 {
+                self.numbered.push(literal.variable());
+                *number = self.numbered.len() as u32;
+            }
+            self.scratch.push(Literal::positive(*number as usize).is(literal.is_positive()));
+        }
+        solver.add(&self.scratch)
+    }
+}

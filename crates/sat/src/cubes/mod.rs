@@ -1,0 +1,85 @@
+//! Lists and counts solutions by cube and conquer.
+//!
+//! A solver excludes each solution that it finds with a clause, and slows down as those pile up. So one solver only
+//! makes a start. If it cannot finish soon, the formula is split into *cubes*, sets of literals about the decision
+//! variables of which each solution satisfies exactly one. Each cube is a work unit and gets a fresh solver, and is
+//! split again when that one has found enough. Every limit counts solutions or conflicts, never time.
+
+mod conquer;
+mod split;
+
+use std::hash::{Hash, Hasher};
+
+use bezzel_model::engine::schedule::{self, Halt, Outlet};
+use bezzel_model::engine::{Outcome, Plan, Settings, Sink, Stats, Stop, Stopped};
+
+use self::conquer::Conqueror;
+use self::split::Splitter;
+use crate::cnf::Literal;
+use crate::encode::Encoding;
+use crate::propagator::Propagator;
+use crate::solver::Backend;
+
+/// The conflicts that the first solver gets. A listing may be after a few solutions only, which one solver with its
+/// restarts finds sooner than cubes taken in turn.
+const COUNTING_PATIENCE: u64 = 2_000;
+const LISTING_PATIENCE: u64 = 20_000;
+
+/// Hands each solution to `sink` or, without one, counts them. Keeps `outcome` true to what was found.
+pub(crate) fn enumerate(
+    encoding: &Encoding,
+    backend: &Backend,
+    settings: &Settings,
+    mut sink: Option<&mut dyn Sink>,
+    outcome: &mut Outcome,
+) -> Result<(), Halt> {
+    let Some(root) = Propagator::of(encoding.cnf(), &settings.stop)? else { return Ok(()) };
+    let splitter = Splitter::new(encoding);
+    let conqueror = |stop: &Stop| Conqueror::new(encoding, &splitter, backend, root.clone(), stop);
+
+    let patience = if sink.is_some() { LISTING_PATIENCE } else { COUNTING_PATIENCE };
+    let mut found_first = Vec::new();
+    let mut emit = |solution: &[i64]| {
+        outcome.count += 1u8;
+        sink.as_mut().map_or(Ok(()), |sink| sink.solution(solution))
+    };
+    if conqueror(&settings.stop).attempt(&mut found_first, patience, &mut emit, &mut outcome.stats)? {
+        return Ok(());
+    }
+
+    let cubes = splitter.cubes(&mut root.clone(), &settings.stop)?;
+    let mut hasher = rustc_hash::FxHasher::default();
+    (encoding.cnf(), &cubes, &found_first).hash(&mut hasher);
+    let plan = Plan::partition(backend.name(), cubes.len().max(1), hasher.finish());
+    let cube = |unit: usize| cubes.get(unit).map_or(&[Literal::FALSE][..], Vec::as_slice);
+    let threads = settings.threads.min(settings.memory_limit / (2 * encoding.bytes()).max(1)).max(1);
+    let settings = &Settings { threads, ..settings.clone() };
+    let found_first = &found_first;
+
+    let rest = if let Some(sink) = sink {
+        schedule::list(&plan, encoding.declared(), settings, sink, |stop| {
+            let mut conqueror = conqueror(stop);
+            move |unit, outlet: &mut Outlet<'_>, stats: &mut Stats| {
+                conqueror.conquer(cube(unit), found_first, &mut |solution| outlet.emit(solution), stats)
+            }
+        })?
+    } else {
+        // The solutions found first are in the sum of unit 0, so that parts add up.
+        outcome.count = 0u8.into();
+        schedule::tally(&plan, settings, |stop| {
+            let mut conqueror = conqueror(stop);
+            move |unit, stats: &mut Stats| {
+                let mut count = if unit == 0 { found_first.len() as u64 } else { 0 };
+                let mut emit = |_: &[i64]| {
+                    count += 1;
+                    Ok(())
+                };
+                conqueror.conquer(cube(unit), found_first, &mut emit, stats)?;
+                Ok(count.into())
+            }
+        })?
+    };
+    outcome.count += rest.count;
+    outcome.stats.merge(&rest.stats);
+    if rest.complete { Ok(()) } else { Err(Stopped.into()) }
+}

@@ -1,0 +1,133 @@
+//! One encoding for each kind of flat constraint.
+//!
+//! An encoding's clauses must be satisfiable, by some values of its own variables, exactly when the constraint holds.
+//! It may share nothing with other constraints but the literals of terms, so that `explain` can drop it alone.
+
+mod all_different;
+mod automaton;
+mod cardinality;
+mod circuit;
+mod connected;
+mod count;
+mod count_distinct;
+mod cumulative;
+mod distance;
+mod element;
+mod inverse;
+mod lexicographic;
+mod linear;
+mod maximum;
+mod no_overlap;
+mod no_overlap_2d;
+mod product;
+mod table;
+
+use bezzel_model::flat::{Constraint, Lit, VarId};
+use itertools::Itertools;
+
+pub(super) use self::linear::Linear;
+pub(super) use self::no_overlap::is_overloaded;
+use super::{Encoder, Halt, Term};
+use crate::cnf::Literal;
+
+/// Whether the encoding follows the forms that other constraints gave its integers, and so should come after those.
+pub(super) fn adapts_to_forms(constraint: &Constraint) -> bool {
+    matches!(constraint, Constraint::Linear { .. } | Constraint::Distance { .. } | Constraint::Element { .. })
+}
+
+pub(super) fn encode(encoder: &mut Encoder, constraint: &Constraint) -> Result<(), Halt> {
+    let list = Term::list;
+    let mut literals = |lits: &[Lit]| lits.iter().map(|&lit| encoder.literal(lit)).collect_vec();
+    match constraint {
+        Constraint::Clause(lits) => {
+            let clause = literals(lits);
+            encoder.builder.add(clause);
+            Ok(())
+        }
+        Constraint::Count { lits, min, max } => {
+            let literals = literals(lits);
+            count::encode(encoder, &literals, (*min).into(), (*max).into())
+        }
+        Constraint::Linear { terms, relation, constant, when } => {
+            let terms = terms.iter().map(|&(coefficient, var)| Term::from(var) * coefficient.into()).collect_vec();
+            let when = when.map_or(Literal::TRUE, |lit| encoder.literal(lit));
+            encoder.linear(&terms, *relation, *constant, when)
+        }
+        Constraint::AllDifferent { items, except } => all_different::encode(encoder, &list(items), *except),
+        Constraint::Cardinality { items, values, counts } => {
+            cardinality::encode(encoder, &list(items), values, &list(counts))
+        }
+        Constraint::CountDistinct { items, count } => count_distinct::encode(encoder, &list(items), count.into()),
+        Constraint::Table { vars, rows } => {
+            table::encode(encoder, &vars.iter().map(|&var: &VarId| var.into()).collect_vec(), rows)
+        }
+        Constraint::Lookup { input, output, pairs } => {
+            let rows = pairs.iter().flat_map(|&(from, to)| [from, to]).collect_vec();
+            table::encode(encoder, &[(*input).into(), (*output).into()], &rows)
+        }
+        Constraint::Element { index, items, result } => {
+            element::encode(encoder, index.into(), &list(items), result.into())
+        }
+        Constraint::Product { left, right, result } => {
+            product::encode(encoder, left.into(), right.into(), result.into())
+        }
+        Constraint::Distance { left, right, result } => {
+            distance::encode(encoder, left.into(), right.into(), result.into())
+        }
+        Constraint::Maximum { items, result } => maximum::encode(encoder, &list(items), result.into()),
+        Constraint::Lexicographic { left, right, strict } => {
+            lexicographic::encode(encoder, &list(left), &list(right), *strict)
+        }
+        Constraint::Inverse { forward, backward } => inverse::encode(encoder, &list(forward), &list(backward)),
+        Constraint::Circuit { next } => circuit::encode(encoder, &list(next)),
+        Constraint::Connected { nodes, edges } => {
+            let nodes = literals(nodes);
+            connected::encode(encoder, &nodes, edges)
+        }
+        Constraint::Automaton { items, automaton } => automaton::encode(encoder, &list(items), automaton),
+        Constraint::NoOverlap { starts, lengths } => no_overlap::encode(encoder, &list(starts), &list(lengths)),
+        Constraint::NoOverlap2d { xs, ys, widths, heights } => {
+            no_overlap_2d::encode(encoder, [(&list(xs), &list(widths)), (&list(ys), &list(heights))])
+        }
+        Constraint::Cumulative { starts, lengths, demands, capacity } => {
+            cumulative::encode(encoder, &list(starts), &list(lengths), &list(demands), capacity.into())
+        }
+    }
+}
+
+impl Encoder {
+    fn none_negative(&mut self, terms: &[Term]) {
+        terms.iter().for_each(|&term| self.confine(term, 0, i64::MAX.into()));
+    }
+
+    /// Demands that the term be one of `count` places, and returns those that it can be, each with its literal.
+    fn places(&mut self, term: Term, count: usize) -> Result<Vec<(usize, Literal)>, Halt> {
+        self.builder.poll()?;
+        self.confine(term, 0, count as i128 - 1);
+        let options = if self.is_narrow(term) || self.size(term) <= 2 * count {
+            self.options(term)
+        } else {
+            (0..count as i128).map(|place| (place, self.equals(term, place))).collect()
+        };
+        let possible =
+            |&(place, literal): &(i128, Literal)| (0..count as i128).contains(&place) && literal != Literal::FALSE;
+        Ok(options.into_iter().filter(possible).map(|(place, literal)| (place as usize, literal)).collect())
+    }
+
+    /// Each value that some item can take, ascending, with the literals for the items' taking it.
+    fn takers(&mut self, items: &[Term]) -> Result<Vec<(i128, Vec<Literal>)>, Halt> {
+        let formless = items.iter().filter(|&&item| !self.has_direct(item) && self.size(item) > 2);
+        self.builder.expect(formless.unique_by(|item| item.integer).map(|&item| self.size(item)).sum())?;
+        let mut takers = rustc_hash::FxHashMap::<_, Vec<_>>::default();
+        for &item in items {
+            self.builder.poll()?;
+            self.options(item).into_iter().for_each(|(value, literal)| takers.entry(value).or_default().push(literal));
+        }
+        Ok(takers.into_iter().sorted_unstable_by_key(|entry| entry.0).collect())
+    }
+
+    /// Whether a literal for each of the item's values is cheaper than comparing it with `others` in binary.
+    fn is_listable(&self, item: Term, others: usize) -> bool {
+        self.is_narrow(item) || self.size(item) <= 16 * others
+    }
+}

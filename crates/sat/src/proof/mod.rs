@@ -1,0 +1,135 @@
+//! Proofs that other programs can check.
+//!
+//! Each claim becomes a formula that has no model exactly if the claim is true. The solver refutes it in one go, and
+//! the two files are then read back and checked.
+
+mod check;
+mod read;
+
+use std::path::{Path, PathBuf};
+
+use bezzel_model::engine::schedule::Halt;
+use bezzel_model::engine::{EngineError, Settings};
+use bezzel_model::flat::{FlatModel, Sense};
+
+pub use self::check::{ProofError, check_proof};
+use crate::cnf::{Cnf, Literal, normalise};
+use crate::export::{Legend, comments, readable_encoding};
+use crate::solver::Backend;
+use crate::{Sat, dimacs, file_error};
+
+/// What is to be proved about a model.
+#[derive(Clone, Copy, Debug)]
+pub enum Claim<'a> {
+    /// There is no solution but these, which may be none.
+    All(&'a [Vec<i64>]),
+    /// No solution has a better value of the objective.
+    Optimal(i64),
+    /// No solution has a better value of the objective, and no solution but these has this one.
+    AllOptimal(i64, &'a [Vec<i64>]),
+}
+
+/// A proof that was written and then checked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Proof {
+    /// The file of the formula, in DIMACS.
+    pub formula: PathBuf,
+    /// The file of its refutation, in DRAT.
+    pub refutation: PathBuf,
+    /// The number of clauses in the formula.
+    pub clauses: usize,
+    /// The number of derived clauses that were checked.
+    pub steps: u64,
+}
+
+impl Sat {
+    /// Writes `problem.cnf` and `proof.drat` into `folder`, and checks them as written. Work that fails or is stopped
+    /// leaves no `proof.drat`.
+    pub fn prove(
+        &self,
+        model: &FlatModel,
+        claim: Claim<'_>,
+        legend: &dyn Legend,
+        folder: &Path,
+        settings: &Settings,
+    ) -> Result<Proof, Halt> {
+        let (cnf, comments) = denial(model, claim, legend, settings)?;
+        std::fs::create_dir_all(folder).map_err(|error| file_error("create", folder, error))?;
+        let (formula, refutation) = (folder.join("problem.cnf"), folder.join("proof.drat"));
+        // Until it is checked, the refutation has another name, and an older one must not pass for it.
+        let draft = tempfile::Builder::new()
+            .prefix("unchecked-")
+            .suffix(".drat")
+            .make_in(folder, |path| std::fs::File::create_new(path));
+        let draft = draft.map_err(|error| file_error("write in", folder, error))?;
+        _ = std::fs::remove_file(&refutation);
+        dimacs::save(&cnf, &comments, &formula, &settings.stop)?;
+
+        let clauses = cnf.len();
+        let fault = |what: String| match self.backend {
+            Backend::Varisat => EngineError::Internal(what),
+            Backend::Program(_) => EngineError::External(what),
+        };
+        if !self.backend.refute(&cnf, &formula, draft.path(), &settings.stop)? {
+            return Err(
+                fault(format!("the answer is wrong: the SAT solver found a model of {}", formula.display())).into()
+            );
+        }
+        drop(cnf);
+        let steps = check_proof(&formula, draft.path(), &settings.stop).map_err(|error| match error {
+            ProofError::Stopped(stopped) => Halt::from(stopped),
+            ProofError::Rejected(why) => fault(format!("the SAT solver's proof does not hold: {why}")).into(),
+        })?;
+        draft.persist(&refutation).map_err(|failure| file_error("write", &refutation, failure.error))?;
+        Ok(Proof { formula, refutation, clauses, steps })
+    }
+}
+
+/// The formula whose models are the counterexamples to a claim, and its comments.
+fn denial(
+    model: &FlatModel,
+    claim: Claim<'_>,
+    legend: &dyn Legend,
+    settings: &Settings,
+) -> Result<(Cnf, String), Halt> {
+    let (optimum, solutions) = match claim {
+        Claim::All(solutions) => (None, Some(solutions)),
+        Claim::Optimal(optimum) => (Some(optimum), None),
+        Claim::AllOptimal(optimum, solutions) => (Some(optimum), Some(solutions)),
+    };
+    let (mut model, mut lines) = (model.clone(), legend.preamble());
+    let goal = model.objective.zip(optimum);
+    if let Some((objective, optimum)) = goal {
+        let (opposite, side) =
+            if objective.sense == Sense::Minimize { (Sense::Maximize, "most") } else { (Sense::Minimize, "least") };
+        model.restrict(!bezzel_model::flat::Objective { sense: opposite, ..objective }.better_than(optimum));
+        lines.push(format!("The objective is at {side} {optimum}."));
+    }
+    let mut encoding = readable_encoding(model, settings)?;
+    let better =
+        goal.map(|(objective, optimum)| encoding.objective_bound(objective.better_than(optimum))).transpose()?;
+    let better = better.unwrap_or(Literal::FALSE);
+
+    lines.push(match (solutions, goal) {
+        (None, _) => "The last clause demands a better value.".into(),
+        (Some([]), _) => "The problem has no solution.".into(),
+        (Some(solutions), None) => format!("Each of the last {} clauses excludes one solution.", solutions.len()),
+        (Some(solutions), _) => format!(
+            "Each of the last {} clauses excludes one solution, unless the objective is better.",
+            solutions.len()
+        ),
+    });
+    let comments = comments(&encoding, lines, legend);
+    let mut cnf = encoding.cnf().clone();
+    let mut deny = |mut clause: Vec<Literal>| {
+        clause.push(better);
+        settings.stop.check()?;
+        let unknown = || EngineError::Internal("the encoding lacks a solution that was found".into());
+        normalise(&mut clause).then(|| cnf.push(&clause)).ok_or_else(|| Halt::from(unknown()))
+    };
+    match solutions {
+        Some(solutions) => solutions.iter().try_for_each(|solution| deny(encoding.blocking_clause(solution)))?,
+        None => deny(Vec::new())?,
+    }
+    Ok((cnf, comments))
+}
