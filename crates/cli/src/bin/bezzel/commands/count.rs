@@ -1,0 +1,119 @@
+//! `bezzel count`: the exact number of solutions, in one run or in parts.
+
+use std::path::PathBuf;
+
+use bezzel::{Answer, BigUint, Error, Part, PartSum, Status};
+
+use crate::options::{Common, EngineName, Input, Solving};
+use crate::runs::{self, Batch, Column, Layout, News, Report, Run, describe_incomplete};
+use crate::words;
+
+const EXAMPLES: &str = "\
+Examples:
+  bezzel count queens -p n=14
+  bezzel count langford -p n=16 --up-to-symmetry --stats
+  bezzel count queens -p n=1..16 --b-file
+  bezzel count queens -p n=20 --checkpoint queens-20.json
+  bezzel count queens -p n=22 --part 3/64 --json > part-3.json";
+
+const COLUMNS: &[Column] = &[("count", 20), ("time", 8), ("method", 0)];
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Count {
+    /// Write a range as an OEIS b-file: a line "n count" for each value
+    #[arg(long, conflicts_with_all = ["json", "each", "part", "checkpoint"])]
+    b_file: bool,
+    /// Do only part K of N of the work; `bezzel merge` adds up the parts' JSON
+    #[arg(long, value_name = "K/N")]
+    part: Option<Part>,
+    /// Save the finished work to this file as it goes, and resume from it if it exists
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// The backtracker, or the SAT encoding
+    #[arg(long, value_enum, default_value_t)]
+    engine: EngineName,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    solving: Solving,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Count {
+    pub fn run(&self) -> ! {
+        let layout = |batch: &Batch| match () {
+            () if self.part.is_some() || self.checkpoint.is_some() => runs::single("a part or a checkpoint"),
+            () if self.b_file && batch.ranges() != 1 => Err(b_file_needs_a_range()),
+            () if self.b_file => Ok(Layout::Bare),
+            () => Ok(Layout::Table(COLUMNS)),
+        };
+        runs::for_each(&self.input, &self.common, layout, &|run| self.count(run))
+    }
+
+    fn count(&self, run: &mut Run<'_>) -> Result<Report, Error> {
+        if self.b_file && !run.is_row() {
+            return Err(b_file_needs_a_range());
+        }
+        let solver = run.solver(&self.solving, self.engine)?;
+        if self.part.is_none() && self.checkpoint.is_none() {
+            let answer = solver.tally(&mut News::new(run, |_, _| Ok(())))?;
+            return Ok(self.report(run, &answer));
+        }
+
+        // The last save must not be cut off.
+        run.wrap_up();
+        let part = self.part.unwrap_or(Part::WHOLE);
+        let (answer, sum) = solver.tally_part(part, self.checkpoint.as_deref(), &mut News::new(run, |_, _| Ok(())))?;
+        let is_finished = sum.as_ref().is_some_and(PartSum::is_finished);
+        let mut report = match self.part {
+            Some(part) => self.report_part(run, answer, part, sum.as_ref()),
+            None => self.report(run, &answer),
+        };
+        if self.checkpoint.is_some() && !is_finished {
+            report.notes += match sum {
+                Some(_) => "the finished work is saved, and the same command resumes\n",
+                None => "nothing new is saved, since the work had not been split into units\n",
+            };
+        }
+        Ok(report)
+    }
+
+    fn report(&self, run: &Run<'_>, answer: &Answer) -> Report {
+        let mut report = run.report(answer);
+        let (cell, text) = match &answer.count {
+            Some(count) => (count.to_string(), count.to_string()),
+            None if answer.at_least > BigUint::ZERO => {
+                (format!("at least {}", answer.at_least), format!("incomplete: at least {}", answer.at_least))
+            }
+            None => ("incomplete".into(), describe_incomplete(answer)),
+        };
+        report.text = text + "\n";
+        report.row = vec![cell];
+        if !self.b_file {
+            report.row.extend([words::time(run.elapsed()), answer.method.to_owned()]);
+        }
+        if let (Status::Optimal, Some(optimum), false) = (answer.status, answer.objective, run.is_in_batch()) {
+            report.notes += &format!("only solutions at the optimum, {optimum}, count; --no-objective counts all\n");
+        }
+        report
+    }
+
+    fn report_part(&self, run: &Run<'_>, answer: Answer, part: Part, sum: Option<&PartSum>) -> Report {
+        let complete = sum.is_some_and(PartSum::is_finished);
+        let mut report = run.report(&Answer { complete, count: None, ..answer });
+        report.set("part", serde_json::json!(sum));
+        report.text = match sum.filter(|_| complete) {
+            Some(sum) => {
+                format!("part {part} adds {sum}; this is not the count, which `merge` makes from --json parts\n")
+            }
+            None => format!("incomplete: part {part} is unfinished\n"),
+        };
+        report
+    }
+}
+
+fn b_file_needs_a_range() -> Error {
+    Error::invalid("--b-file needs a range for exactly one param, such as -p n=1..16")
+}

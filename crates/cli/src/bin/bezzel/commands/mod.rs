@@ -1,0 +1,51 @@
+//! The commands, a file for each.
+
+mod check;
+mod compare;
+mod completions;
+mod count;
+mod example;
+mod merge;
+mod schema;
+mod solve;
+mod test;
+
+// Only the command that is run has its arguments built, which keeps start-up cheap.
+#[derive(clap::Subcommand)]
+#[command(defer = true)]
+pub enum Command {
+    /// Show a solution, several or all; with an objective, optimal ones
+    Solve(solve::Solve),
+    /// Count the solutions exactly
+    Count(count::Count),
+    /// Run the backtracker and the SAT engine, and say whether they agree
+    Compare(compare::Compare),
+    /// Load a problem and print its size, or judge a solution made elsewhere
+    Check(check::Check),
+    /// Check the known answers in problem files, on both engines
+    Test(test::Test),
+    /// Add up the parts of a count
+    Merge(merge::Merge),
+    /// List the bundled problems, or print one to start from
+    Example(example::Example),
+    /// Print a JSON Schema of problem files, for editors
+    Schema(schema::Schema),
+    /// Print a completion script for a shell
+    Completions(completions::Completions),
+}
+
+impl Command {
+    pub fn run(self) -> ! {
+        match self {
+            Self::Solve(command) => command.run(),
+            Self::Count(command) => command.run(),
+            Self::Compare(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Test(command) => command.run(),
+            Self::Merge(command) => command.run(),
+            Self::Example(command) => command.run(),
+            Self::Schema(command) => command.run(),
+            Self::Completions(command) => command.run(),
+        }
+    }
+}

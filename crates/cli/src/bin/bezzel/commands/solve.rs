@@ -1,0 +1,155 @@
+//! `bezzel solve`: one solution, several, all, or whether there is exactly one.
+
+use std::num::NonZeroU64;
+use std::sync::atomic::Ordering;
+
+use bezzel::{Answer, Error, Solver, Status, Stopped};
+
+use crate::options::{Common, EngineName, Input, Solving};
+use crate::printer::Printer;
+use crate::runs::{self, Batch, Column, Layout, News, Report, Run, describe_incomplete};
+use crate::session::Exit;
+use crate::words;
+
+const EXAMPLES: &str = "\
+Examples:
+  bezzel solve queens -p n=30
+  bezzel solve langford -p n=4 --all
+  bezzel solve sudoku -p puzzle=@mine.txt --unique
+  bezzel solve sudoku --each puzzle=@list.txt --json
+  bezzel solve golomb-ruler -p n=12 --time-limit 10s";
+
+const COLUMNS: &[Column] = &[("answer", 16), ("time", 8), ("solution", 0)];
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Solve {
+    /// Show up to this many solutions
+    #[arg(short = 'n', long = "solutions", value_name = "K", group = "amount")]
+    limit: Option<NonZeroU64>,
+    /// Show all solutions
+    #[arg(short, long, group = "amount")]
+    all: bool,
+    /// Say whether there is exactly one solution; if there are more, show two and mark where they differ
+    #[arg(long, group = "amount")]
+    unique: bool,
+    /// The backtracker, or the SAT encoding
+    #[arg(long, value_enum, default_value_t)]
+    engine: EngineName,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    solving: Solving,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Solve {
+    pub fn run(&self) -> ! {
+        let layout = |batch: &Batch| {
+            Ok(if batch.has_lines() || self.is_listing() { Layout::Blocks } else { Layout::Table(COLUMNS) })
+        };
+        runs::for_each(&self.input, &self.common, layout, &|run| self.solve(run))
+    }
+
+    fn is_listing(&self) -> bool {
+        self.all || self.limit.is_some_and(|limit| limit.get() > 1)
+    }
+
+    fn solve(&self, run: &mut Run<'_>) -> Result<Report, Error> {
+        let solver = run.solver(&self.solving, self.engine)?;
+        keep_best_if_stopped(run, &solver);
+        if self.is_listing() { self.stream(run, &solver) } else { self.find(run, &solver) }
+    }
+
+    /// Shows solutions as they are found.
+    fn stream(&self, run: &mut Run<'_>, solver: &Solver) -> Result<Report, Error> {
+        let mut printer = Printer::new(solver.instance(), run.format());
+        let (mut text, mut shown, mut failure) = (Vec::new(), 0, None);
+        let mut news = News::new(run, |run, values| {
+            text.clear();
+            printer.print(&mut text, values).map_err(|error| failure = Some(error)).or(Err(Stopped))?;
+            run.write(&text);
+            shown += 1;
+            run.progress().solutions.store(shown, Ordering::Relaxed);
+            Ok(())
+        });
+        let answer = solver.search(self.limit.map(u64::from), &mut news)?;
+        failure.map_or(Ok(()), Err)?;
+
+        let mut report = run.report(&answer);
+        let amount = words::counted(shown, if self.solving.up_to_symmetry { "class" } else { "solution" });
+        let optimum = answer.objective.map(|optimum| format!(" at the optimum, {optimum}")).unwrap_or_default();
+        report.text = match answer.status {
+            Status::Unsatisfiable => "no solution\n".into(),
+            _ if answer.count.is_some() => format!("{amount}{optimum}\n"),
+            _ if answer.complete => format!("{amount} shown{optimum}; there may be more\n"),
+            _ => format!("{}; {amount} shown\n", describe_incomplete(&answer)),
+        };
+        Ok(report)
+    }
+
+    /// Shows one solution, or two if there should be only one.
+    fn find(&self, run: &mut Run<'_>, solver: &Solver) -> Result<Report, Error> {
+        let mut found = Vec::new();
+        let mut news = News::new(run, |_, values| {
+            found.push(values.to_vec());
+            Ok(())
+        });
+        let answer = if self.unique { solver.search_two(&mut news) } else { solver.search(Some(1), &mut news) }?;
+        run.wrap_up();
+
+        let mut report = run.report(&answer);
+        let (cell, sentence) = self.verdict(&answer, found.len());
+        if self.unique {
+            let is_unique = answer.complete.then_some(found.len() == 1);
+            report.set("unique", is_unique);
+            if is_unique == Some(false) {
+                report.exit = Exit::CheckFailed;
+            }
+        }
+        if run.is_row() {
+            let vars = found.first().map(|values| solver.instance().values(values)).unwrap_or_default();
+            report.row = vec![cell, words::time(run.elapsed()), words::assignments(&vars, usize::MAX)];
+            return Ok(report);
+        }
+        let mut printer = Printer::new(solver.instance(), run.format());
+        for (place, values) in found.iter().enumerate() {
+            printer.print_marked(&mut report.solutions, values, found.get(1 - place).map(Vec::as_slice))?;
+        }
+        report.text = sentence.map(|sentence| sentence + "\n").unwrap_or_default();
+        Ok(report)
+    }
+
+    /// The answer for a table, and as a sentence unless the solution says it all.
+    fn verdict(&self, answer: &Answer, found: usize) -> (String, Option<String>) {
+        let same = |words: &str| (words.to_owned(), Some(words.to_owned()));
+        let optimum = answer.objective.map(|optimum| format!(" at the optimum, {optimum}")).unwrap_or_default();
+        match (found, answer.objective) {
+            _ if !answer.complete => {
+                let best = answer.objective.map(|best| format!(", best {best}")).unwrap_or_default();
+                (format!("incomplete{best}"), Some(describe_incomplete(answer)))
+            }
+            (0, _) => same("no solution"),
+            (1, _) if self.unique => ("unique".into(), Some(format!("unique: this is the only solution{optimum}"))),
+            (1, Some(optimum)) => same(&format!("optimal: {optimum}")),
+            (1, None) => ("solved".into(), None),
+            _ => ("not unique".into(), Some(format!("not unique: here are two solutions{optimum}"))),
+        }
+    }
+}
+
+/// Has the best solution shown even if the engine is too slow to stop.
+fn keep_best_if_stopped(run: &Run<'_>, solver: &Solver) {
+    if solver.flat().objective.is_none() || run.is_row() {
+        return;
+    }
+    let (instance, progress, format) = (solver.instance().clone(), run.progress().clone(), run.format());
+    run.if_stopped(move |report| {
+        if let Some((values, _)) = &progress.facts().best
+            && progress.solutions.load(Ordering::Relaxed) == 0
+        {
+            _ = Printer::new(&instance, format).print(&mut report.solutions, values);
+        }
+    });
+}

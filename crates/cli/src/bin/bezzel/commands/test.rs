@@ -1,0 +1,231 @@
+//! `bezzel test`: the `[[expect]]` entries of problem files, on both engines.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bezzel::model::Expect;
+use bezzel::render::{one_line, plain};
+use bezzel::{BigUint, Error, Problem};
+use serde_json::json;
+
+use crate::options::{Common, EngineName, Solving};
+use crate::runs::{self, Case, Frame, Report, Run};
+use crate::session::{Exit, Output, Session, supervise};
+use crate::words;
+
+const EXAMPLES: &str = "\
+Examples:
+  bezzel test my-puzzle.toml
+  bezzel test problems
+  bezzel test queens --slow";
+
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+/// The SAT engine counts by listing, which takes too long past this.
+const SAT_COUNT_LIMIT: u32 = 100_000;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Test {
+    /// Problem files, folders of them, or names of bundled problems
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Also check the entries marked slow, on the backtracker alone and without the limit of 60 s
+    #[arg(long)]
+    slow: bool,
+    /// Check on this engine only
+    #[arg(long, value_enum)]
+    engine: Option<EngineName>,
+    #[command(flatten)]
+    common: Common,
+}
+
+/// One entry on one engine.
+struct Trial {
+    /// The claims that are checked.
+    expect: Expect,
+    engine: EngineName,
+    /// Why some claims, or all, are not checked.
+    skip: Option<&'static str>,
+}
+
+#[derive(Default)]
+struct Score {
+    runs: usize,
+    passed: usize,
+    failed: usize,
+    skipped: usize,
+    unfinished: usize,
+    errors: usize,
+}
+
+impl Test {
+    pub fn run(&self) -> ! {
+        supervise(&self.common, |session| self.test(session))
+    }
+
+    fn test(&self, session: &Session) -> Result<(), Error> {
+        let files = session.preparing(|| {
+            let mut paths = Vec::new();
+            self.paths.iter().try_for_each(|path| find_files(path, &mut paths))?;
+            let load = |path: &PathBuf| runs::open_problem(path).and_then(|problem| Ok((problem.expects()?, problem)));
+            Ok::<Vec<_>, Error>(paths.iter().map(load).collect())
+        })?;
+        let mut score = Score::default();
+        'files: for loaded in files.iter().cloned() {
+            let Ok((expects, problem)) = loaded.map_err(|error| session.console.emit(&session.failure(error))) else {
+                score.errors += 1;
+                continue;
+            };
+            for trial in expects.iter().flat_map(|expect| self.trials(expect)) {
+                if session.is_ending() {
+                    session.leave_unfinished();
+                    break 'files;
+                }
+                self.perform(session, &problem, &trial, &mut score);
+            }
+        }
+        if score.runs + score.errors == 0 {
+            let files = words::counted(files.len(), "problem file");
+            return Err(Error::invalid(format!("found no [[expect]] in {files}")));
+        }
+        session.console.emit(&Output { out: score.summary(self.common.json).into(), ..Output::default() });
+        Ok(())
+    }
+
+    fn trials(&self, expect: &Expect) -> impl Iterator<Item = Trial> {
+        let engines = [EngineName::Search, EngineName::Sat].into_iter();
+        let engines = engines.filter(|&engine| self.engine.is_none_or(|only| only == engine));
+        let engines = engines.filter(|&engine| !expect.slow || engine == self.engine.unwrap_or_default());
+        engines.map(|engine| {
+            let mut expect = expect.clone();
+            let is_listed = |engines: &Vec<String>| engines.iter().any(|name| name == engine.name());
+            let is_large =
+                |count: &Option<BigUint>| count.as_ref().is_some_and(|count| *count > SAT_COUNT_LIMIT.into());
+            let skip = match () {
+                () if !expect.engines.as_ref().is_none_or(is_listed) => Some("the entry is for another engine"),
+                () if expect.slow && !self.slow => Some("slow; --slow checks it"),
+                () if expect.slow && engine == EngineName::Sat => Some("slow entries are for the backtracker"),
+                () => None,
+            };
+            if skip.is_some() {
+                (expect.satisfiable, expect.optimum, expect.solution) = (None, None, None);
+            }
+            let is_too_many =
+                engine == EngineName::Sat && (is_large(&expect.count) || is_large(&expect.up_to_symmetry));
+            let skip = skip.or(is_too_many.then_some("a count above 100,000"));
+            if skip.is_some() {
+                (expect.count, expect.up_to_symmetry) = (None, None);
+            }
+            Trial { expect, engine, skip }
+        })
+    }
+
+    fn perform(&self, session: &Session, problem: &Problem, trial: &Trial, score: &mut Score) {
+        let case = Case {
+            index: score.runs,
+            is_last: false,
+            lanes: 1,
+            objective: true,
+            time_limit: self.common.time_limit.or((!trial.expect.slow).then_some(TIME_LIMIT)),
+            frame: Frame { params: trial.expect.params.clone(), ..Frame::bare(&self.common) },
+            problem: Ok(problem.clone()),
+        };
+        score.runs += 1;
+        *match runs::perform(session, case, &|run| trial.check(run)) {
+            Exit::Answered if trial.is_empty() => &mut score.skipped,
+            Exit::Answered => &mut score.passed,
+            Exit::CheckFailed => &mut score.failed,
+            Exit::Limit | Exit::Interrupted => &mut score.unfinished,
+            Exit::BadInput => &mut score.errors,
+        } += 1;
+    }
+}
+
+impl Trial {
+    fn is_empty(&self) -> bool {
+        let Expect { count, up_to_symmetry, satisfiable, optimum, solution, .. } = &self.expect;
+        count.is_none() && up_to_symmetry.is_none() && satisfiable.is_none() && optimum.is_none() && solution.is_none()
+    }
+
+    fn check(&self, run: &mut Run<'_>) -> Result<Report, Error> {
+        let (file, line) = (self.expect.place.source.name(), self.expect.place.line());
+        let params = words::assignments(&self.expect.params, 24);
+        let entry = format!("{}:{line}{}{params}", one_line(file), if params.is_empty() { "" } else { "  " });
+        let checked = match self.is_empty() {
+            true => Ok(Vec::new()),
+            false => bezzel::check_expect(run.problem, &self.expect, run.options(&Solving::default(), self.engine)?),
+        };
+        let (outcome, exit, unmet) = match checked {
+            Ok(_) if self.is_empty() => ("skipped", Exit::Answered, Vec::new()),
+            Ok(unmet) if unmet.is_empty() => ("passed", Exit::Answered, unmet),
+            Ok(unmet) => ("failed", Exit::CheckFailed, unmet),
+            Err(Error::Stopped(_)) => ("unfinished", Exit::Limit, Vec::new()),
+            Err(error) => {
+                let context = format!("this is for the entry at {entry}, on {}", self.engine.name());
+                if !matches!(error, Error::Invalid(_)) {
+                    run.announce(&format!("{context}:"));
+                }
+                return Err(error.note(context));
+            }
+        };
+
+        let mut report = Report { exit, ..Report::default() };
+        let word = if exit == Exit::Answered { outcome.to_owned() } else { outcome.to_uppercase() };
+        let time = if self.is_empty() { String::new() } else { words::time(run.elapsed()) };
+        let skip = self.skip.map(|why| format!("  ({}{why})", if self.is_empty() { "" } else { "skipped " }));
+        report.text = format!("{word:10}  {:6}  {time:>7}  {entry}{}\n", self.engine.name(), skip.unwrap_or_default());
+        report.text.extend(unmet.iter().map(|claim| format!("    {}\n", plain(claim))));
+        if let Some(source) = self.expect.source.as_ref().filter(|_| !unmet.is_empty()) {
+            report.text += &format!("    source: {}\n", one_line(source));
+        }
+        report.set("file", file);
+        report.set("line", line);
+        report.set("engine", self.engine.name());
+        report.set("outcome", outcome);
+        report.set("complete", exit != Exit::Limit);
+        report.set("unmet", unmet);
+        report.set("skipped", self.skip);
+        report.set("seconds", run.elapsed().as_secs_f64());
+        Ok(report)
+    }
+}
+
+impl Score {
+    fn summary(&self, json: bool) -> String {
+        let Self { passed, failed, skipped, unfinished, errors, .. } = *self;
+        if json {
+            let line = json!({
+                "type": "summary", "passed": passed, "failed": failed, "skipped": skipped,
+                "unfinished": unfinished, "errors": errors,
+            });
+            return format!("{line}\n");
+        }
+        let mut parts = vec![format!("{passed} passed"), format!("{failed} failed"), format!("{skipped} skipped")];
+        parts.extend((unfinished > 0).then(|| format!("{unfinished} unfinished")));
+        parts.extend((errors > 0).then(|| words::counted(errors, "error")));
+        parts.join(", ") + "\n"
+    }
+}
+
+/// Adds `path`, or the `.toml` files under it in order of name. Links to folders are followed only when named.
+fn find_files(path: &Path, files: &mut Vec<PathBuf>) -> Result<(), Error> {
+    if !path.is_dir() {
+        files.push(path.to_owned());
+        return Ok(());
+    }
+    let entries = std::fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut entries: Vec<PathBuf> = entries.map_err(|cause| Error::file("read", path, cause))?;
+    entries.sort();
+    for entry in
+        entries.iter().filter(|entry| entry.file_name().is_none_or(|name| !name.as_encoded_bytes().starts_with(b".")))
+    {
+        if if entry.is_dir() {
+            !entry.is_symlink()
+        } else {
+            entry.extension().is_some_and(|extension| extension == "toml")
+        } {
+            find_files(entry, files)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,35 @@
+//! The `bezzel` command: arguments, printing and exit codes, on top of the library.
+//!
+//! A command (`commands`) says what one run does. `runs` repeats it over ranges and lines, and turns each
+//! `Report` into text or JSON. `session` owns what the process has one of: the output, the clock and the signals.
+
+mod commands;
+mod diagnostics;
+mod options;
+mod printer;
+mod runs;
+mod session;
+mod words;
+
+use clap::Parser;
+
+/// A constraint solver for puzzles and combinatorial search that checks its own answers.
+#[derive(Parser)]
+#[command(name = "bezzel", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  bezzel solve queens -p n=12        Show one solution of a bundled problem
+  bezzel count langford -p n=3..12   Count the solutions for each n
+  bezzel compare queens              Have the two engines confirm each other
+  bezzel example sudoku > my.toml    Start a problem of your own
+
+`bezzel help COMMAND` has more.";
+
+fn main() {
+    Arguments::parse().command.run()
+}

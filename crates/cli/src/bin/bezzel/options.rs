@@ -1,0 +1,130 @@
+//! The options that commands share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bezzel::{Engine, Method, Sat, Search};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+
+// Doc comments on these structs would become the help of every command that has them.
+
+// Which problem, and for which params.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Problem")]
+pub struct Input {
+    /// A problem file, or the name of a bundled problem (see `bezzel example`)
+    #[arg(help_heading = None, value_hint = clap::ValueHint::FilePath)]
+    pub problem: PathBuf,
+    /// Set a param: n=12, a range n=4..12 for one run each, or puzzle=@FILE for the text of a file
+    #[arg(short, long = "param", value_name = "NAME=VALUE", value_parser = assignment)]
+    pub params: Vec<(String, String)>,
+    /// Set params from a .toml or .json file
+    #[arg(long, value_name = "FILE")]
+    pub data: Vec<PathBuf>,
+    /// Run once for each line of a file that is neither blank nor a # comment
+    #[arg(long, value_name = "NAME=@FILE", value_parser = each_line)]
+    pub each: Option<(String, PathBuf)>,
+    /// Add a constraint
+    #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
+    pub constraints: Vec<String>,
+    /// Drop the objective, so that every solution counts
+    #[arg(long)]
+    pub no_objective: bool,
+}
+
+// What is solved for, and by which method.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Solving")]
+pub struct Solving {
+    /// Keep one solution of each class under the maps of [symmetry]
+    #[arg(long)]
+    pub up_to_symmetry: bool,
+    /// The method of the search engine; memo and signs only count
+    #[arg(long, default_value = "auto", value_parser = method())]
+    pub method: Method,
+}
+
+impl Solving {
+    pub fn engine(&self, name: EngineName) -> Arc<dyn Engine> {
+        match name {
+            EngineName::Search => Arc::new(Search),
+            EngineName::Sat => Arc::new(Sat::default()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum EngineName {
+    #[default]
+    Search,
+    Sat,
+}
+
+impl EngineName {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Search => "search",
+            Self::Sat => "sat",
+        }
+    }
+}
+
+// The limits of each run, and the form of the output.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Limits and output")]
+pub struct Common {
+    /// How many threads may work [default: all cores]
+    #[arg(short = 'j', long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+    /// End each run after this long, loading included: 500ms, 10s, 1h30m
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub time_limit: Option<Duration>,
+    /// The most memory to take: 500M, 2G [default: half of what is available]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub memory_limit: Option<u64>,
+    /// Seed the random choices
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Show the method, why it was chosen, and the work done
+    #[arg(long)]
+    pub stats: bool,
+    /// Report progress even when stderr is no terminal
+    #[arg(long)]
+    pub progress: bool,
+    /// Write JSON Lines
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE, such as n=12")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+fn each_line(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let (name, path) = text.split_once("=@").ok_or("write it as NAME=@FILE, such as puzzle=@list.txt")?;
+    Ok((name.trim().to_owned(), path.into()))
+}
+
+fn method() -> impl TypedValueParser<Value = Method> {
+    PossibleValuesParser::new(Method::ALL.map(Method::name))
+        .map(|name| Method::ALL.into_iter().find(|method| method.name() == name).unwrap_or_default())
+}
+
+/// A bare number is seconds.
+fn duration(text: &str) -> Result<Duration, String> {
+    match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string()),
+        Err(_) => humantime::parse_duration(text).map_err(|error| error.to_string()),
+    }
+}
+
+fn size(text: &str) -> Result<u64, String> {
+    match parse_size::Config::new().with_binary().parse_size(text) {
+        Ok(bytes) if bytes >= 1 << 20 => Ok(bytes),
+        _ => Err("give a size of at least 1M, such as 500M or 2G".into()),
+    }
+}

@@ -1,0 +1,188 @@
+//! One run, as a command sees it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bezzel::model::Instance;
+use bezzel::model::engine::EngineError;
+use bezzel::{Answer, Error, Method, Options, Problem, Settings, Solver, Stop};
+
+use super::{Frame, Report, Times};
+use crate::options::{EngineName, Solving};
+use crate::printer::Format;
+use crate::session::{Exit, Progress, Session, Watch};
+
+/// A run out of turn holds back this much output, and then waits for its turn.
+const HELD_BYTES: usize = 1 << 18;
+
+/// What a command does in each run.
+pub type Job<'a> = dyn Fn(&mut Run<'_>) -> Result<Report, Error> + Sync + 'a;
+
+/// A run that is about to start.
+pub struct Case {
+    /// The run's place in the order of output, from 0.
+    pub index: usize,
+    pub is_last: bool,
+    /// How many runs work at once.
+    pub lanes: usize,
+    pub objective: bool,
+    pub time_limit: Option<Duration>,
+    pub frame: Frame,
+    pub problem: Result<Problem, Error>,
+}
+
+pub struct Run<'a> {
+    pub session: &'a Session,
+    pub problem: &'a Problem,
+    /// False under `--no-objective`.
+    pub objective: bool,
+    watch: &'a Arc<Watch>,
+    lanes: usize,
+    held: &'a mut Vec<u8>,
+    loaded: Option<Instant>,
+    /// Freed only after the report is out, or never, since that can take longer than a limit allows.
+    kept: &'a mut Vec<Box<dyn Send>>,
+}
+
+/// Does one run within the limits, writes its result in turn, and returns how it ended.
+pub fn perform(session: &Session, case: Case, job: &Job<'_>) -> Exit {
+    let Case { index, is_last, lanes, objective, time_limit, frame, problem } = case;
+    let watch = &Arc::new(Watch::new(session, index, is_last && lanes == 1, time_limit, frame));
+    let (mut held, mut kept) = (watch.frame.opening(index).into_bytes(), Vec::new());
+    let end = session.watching(watch, || {
+        let problem = &problem?;
+        let mut run = Run { session, problem, objective, watch, lanes, held: &mut held, loaded: None, kept: &mut kept };
+        run.write(&[]);
+        // A panic must not leave the later runs waiting for this one's turn to pass.
+        catch_unwind(AssertUnwindSafe(|| job(&mut run)))
+            .unwrap_or_else(|_| Err(EngineError::Internal("the run ended in a panic".into()).into()))
+    });
+    let end = if matches!(end, Err(Error::Stopped(_))) { Ok(watch.last_report()) } else { end };
+    let mut output = watch.frame.render(end, watch.cause());
+    held.append(&mut output.out);
+    output.out = held;
+    let exit = output.exit;
+    session.console.finish(index, output);
+    if is_last {
+        std::mem::forget(kept);
+    }
+    exit
+}
+
+impl Run<'_> {
+    pub fn stop(&self) -> &Stop {
+        &self.watch.stop
+    }
+
+    pub fn progress(&self) -> &Arc<Progress> {
+        &self.watch.progress
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.watch.started.elapsed()
+    }
+
+    /// Whether the result is a row of a table, so that nothing else should be written.
+    pub fn is_row(&self) -> bool {
+        self.watch.frame.is_row()
+    }
+
+    /// Whether the run is one of a range or of `--each`.
+    pub fn is_in_batch(&self) -> bool {
+        !self.watch.frame.labels.is_empty()
+    }
+
+    pub fn format(&self) -> Format {
+        Format { json: self.session.common.json, colour: self.session.console.colour, objective: self.objective }
+    }
+
+    /// The run's share of the threads and the memory, its seed, its stop flag and its progress.
+    pub fn settings(&self) -> Settings {
+        // The model, the buffers and the allocator's slack need room beside the engine's caches.
+        let memory_limit = self.session.memory_limit / 4 * 3 / self.lanes as u64;
+        Settings {
+            method: Method::Auto,
+            threads: self.session.threads / self.lanes,
+            seed: self.session.common.seed,
+            memory_limit: memory_limit.try_into().unwrap_or(usize::MAX),
+            stop: self.stop().clone(),
+            ledger: Some(self.progress().clone()),
+        }
+    }
+
+    pub fn options(&self, solving: &Solving, engine: EngineName) -> Result<Options, Error> {
+        if engine == EngineName::Sat && solving.method != Method::Auto {
+            return Err(Error::invalid("--method belongs to the search engine, and --engine is sat"));
+        }
+        Ok(Options {
+            engine: solving.engine(engine),
+            settings: Settings { method: solving.method, ..self.settings() },
+            objective: self.objective,
+            up_to_symmetry: solving.up_to_symmetry,
+        })
+    }
+
+    /// Grounds the problem.
+    pub fn instance(&mut self) -> Result<Arc<Instance>, Error> {
+        let instance = self.problem.ground(self.stop())?;
+        self.kept.push(Box::new(instance.clone()));
+        self.loaded = Some(Instant::now());
+        Ok(instance)
+    }
+
+    /// Grounds and lowers the problem.
+    pub fn solver(&mut self, solving: &Solving, engine: EngineName) -> Result<Solver, Error> {
+        let options = self.options(solving, engine)?;
+        let solver = Solver::from_instance(self.instance()?, options)?;
+        self.kept.push(Box::new(solver.clone()));
+        self.loaded = Some(Instant::now());
+        self.progress().facts().engine = Some(solver.options().engine.name());
+        Ok(solver)
+    }
+
+    /// Writes to stdout, in the run's turn.
+    pub fn write(&mut self, bytes: &[u8]) {
+        let (console, index) = (&self.session.console, self.watch.index);
+        if self.held.is_empty() && console.is_turn(index) {
+            return console.write(bytes);
+        }
+        self.held.extend_from_slice(bytes);
+        if self.held.len() > HELD_BYTES {
+            console.wait_for_turn(index);
+        }
+        if console.is_turn(index) {
+            console.write(&std::mem::take(self.held));
+        }
+    }
+
+    /// Writes a line of news to stderr, unless the run is one of several.
+    pub fn announce(&self, line: &str) {
+        if !self.is_in_batch() {
+            self.session.console.note(&format!("{line}\n"));
+        }
+    }
+
+    /// Adds to the report that stands in for the command's own: if the command fails with [`Error::Stopped`], or is
+    /// so slow to stop that the process ends without it.
+    pub fn if_stopped(&self, amend: impl FnOnce(&mut Report) + Send + 'static) {
+        self.watch.amend(Box::new(amend));
+    }
+
+    /// From here on the process waits for the command, even past a limit: it has an answer or a file to write.
+    pub fn wrap_up(&self) {
+        self.watch.claim();
+    }
+
+    /// The time until the problem was loaded, and since.
+    pub fn times(&self) -> Times {
+        let loaded = self.loaded.unwrap_or_else(Instant::now);
+        Times { load: loaded - self.watch.started, solve: loaded.elapsed() }
+    }
+
+    /// The start of a report on an answer; the command adds the text and the row.
+    pub fn report(&self, answer: &Answer) -> Report {
+        let engine = self.progress().facts().engine;
+        Report::of(answer, engine, Some(self.times()), self.session.common.stats)
+    }
+}

@@ -1,0 +1,95 @@
+//! What the supervising threads know of one run.
+
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use bezzel::Stop;
+
+use super::{Progress, Session, lock};
+use crate::runs::{Frame, Report};
+
+/// How long a run may take to notice its stop flag before the process ends without it.
+const GRACE: Duration = Duration::from_millis(130);
+
+/// Why a run was stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Time,
+    Memory,
+    Interrupt,
+}
+
+/// Who writes the run's result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reporter {
+    Worker,
+    Clerk,
+}
+
+type Amendment = Box<dyn FnOnce(&mut Report) + Send>;
+
+pub struct Watch {
+    /// The run's place in the order of output.
+    pub index: usize,
+    /// Whether nothing follows the run, so that the process may end with it.
+    pub is_last: bool,
+    pub started: Instant,
+    pub time_limit: Option<Duration>,
+    pub stop: Stop,
+    pub progress: Arc<Progress>,
+    pub frame: Frame,
+    halted: OnceLock<(Cause, Instant)>,
+    reporter: OnceLock<Reporter>,
+    amendment: Mutex<Option<Amendment>>,
+}
+
+impl Watch {
+    pub fn new(session: &Session, index: usize, is_last: bool, time_limit: Option<Duration>, frame: Frame) -> Self {
+        Self {
+            index,
+            is_last,
+            started: if index == 0 { session.started } else { Instant::now() },
+            time_limit,
+            stop: session.stop.child(),
+            progress: Arc::default(),
+            frame,
+            halted: OnceLock::new(),
+            reporter: OnceLock::new(),
+            amendment: Mutex::default(),
+        }
+    }
+
+    pub fn halt(&self, cause: Cause) {
+        self.halted.get_or_init(|| (cause, Instant::now()));
+        self.stop.raise();
+    }
+
+    pub fn cause(&self) -> Option<Cause> {
+        self.halted.get().map(|halted| halted.0)
+    }
+
+    /// Makes the worker the one to report. If the clerk is that already, the process is ending, and this waits for it.
+    pub fn claim(&self) {
+        while *self.reporter.get_or_init(|| Reporter::Worker) == Reporter::Clerk {
+            std::thread::park();
+        }
+    }
+
+    /// Makes the clerk the one to report, if the run should have ended by now.
+    pub(super) fn abandon_if_overdue(&self) -> bool {
+        self.halted.get().is_some_and(|halted| halted.1.elapsed() > GRACE) && self.reporter.set(Reporter::Clerk).is_ok()
+    }
+
+    pub fn amend(&self, amendment: Amendment) {
+        *lock(&self.amendment) = Some(amendment);
+    }
+
+    /// The report of a run that was stopped and gave none of its own.
+    pub fn last_report(&self) -> Report {
+        let mut report = Report::cut_short(&self.progress);
+        if let Some(amend) = lock(&self.amendment).take() {
+            amend(&mut report);
+        }
+        report
+    }
+}

@@ -1,0 +1,57 @@
+//! Numbers and values, as people read them.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use bezzel::Data;
+use itertools::Itertools;
+
+/// "1 solution", "2 solutions".
+pub fn counted(count: impl Display, noun: &str) -> String {
+    let count = count.to_string();
+    let ending = match () {
+        () if count == "1" => "",
+        () if noun.ends_with('s') => "es",
+        () => "s",
+    };
+    format!("{count} {noun}{ending}")
+}
+
+/// A time to two or three figures, in the unit that suits it.
+pub fn time(duration: Duration) -> String {
+    seconds(duration.as_secs_f64())
+}
+
+/// The same for a number of seconds, which may be more than a `Duration` holds.
+pub fn seconds(seconds: f64) -> String {
+    let (value, unit) = match seconds {
+        ..0.9995 => (seconds * 1e3, "ms"),
+        ..100.0 => (seconds, "s"),
+        ..6000.0 => (seconds / 60.0, "min"),
+        ..172_800.0 => (seconds / 3600.0, "h"),
+        ..63_115_200.0 => (seconds / 86_400.0, "days"),
+        _ => (seconds / 31_557_600.0, "years"),
+    };
+    format!("{} {unit}", figure(value))
+}
+
+/// A measured or estimated number, to two or three figures.
+pub fn figure(value: f64) -> String {
+    match value {
+        ..9.95 => format!("{value:.1}"),
+        ..1e6 => format!("{value:.0}"),
+        _ => format!("{value:.2e}"),
+    }
+}
+
+/// "n = 4, k = 2", on one line, with long values cut short.
+pub fn assignments<'a>(values: impl IntoIterator<Item = (&'a String, &'a Data)>, longest: usize) -> String {
+    let write = |(name, value): (&String, &Data)| {
+        let value = value.to_string().split_whitespace().join(" ");
+        match value.char_indices().nth(longest) {
+            Some((end, _)) => format!("{name} = {}…", &value[..end]),
+            None => format!("{name} = {value}"),
+        }
+    };
+    bezzel::render::one_line(&values.into_iter().map(write).join(", ")).into_owned()
+}

@@ -1,0 +1,133 @@
+//! Solutions as values that a program can keep, and the iterator over them.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::thread::JoinHandle;
+
+use bezzel_model::engine::{Stop, Stopped};
+use bezzel_model::{Data, Instance, Panel, Params};
+
+use crate::stack::{self, deep};
+use crate::{Error, Solver, render};
+
+/// How many solutions the search may run ahead of the iterator.
+const LOOKAHEAD: usize = 256;
+
+/// One solution. It displays as the problem's `[show]` section says.
+#[derive(Clone)]
+pub struct Solution {
+    instance: Arc<Instance>,
+    values: Vec<i64>,
+}
+
+impl Solution {
+    /// `values` has one value for each declared variable of `instance`.
+    pub fn new(instance: &Arc<Instance>, values: &[i64]) -> Self {
+        Self { instance: instance.clone(), values: values.to_vec() }
+    }
+
+    /// The grounded problem that it solves.
+    pub fn instance(&self) -> &Arc<Instance> {
+        &self.instance
+    }
+
+    /// The value of a variable or of an array of them, if the problem has one of this name.
+    pub fn get(&self, name: &str) -> Option<Data> {
+        let array = self.instance.arrays().iter().find(|array| *array.name == *name)?;
+        Some(self.instance.array_value(array, &|var| Some(self.values[var.index()])))
+    }
+
+    /// The value of a variable or array as a Rust type, such as `Vec<Vec<u8>>`.
+    pub fn value<T: serde::de::DeserializeOwned>(&self, name: &str) -> Result<T, Error> {
+        let data = self.get(name).ok_or_else(|| {
+            let names = self.instance.arrays().iter().map(|array| &*array.name);
+            bezzel_model::Error::new(format!("no variable is called `{name}`")).suggest(name, names)
+        })?;
+        serde_json::to_value(data)
+            .and_then(serde_json::from_value)
+            .map_err(|cause| Error::invalid(format!("`{name}` does not fit the type asked for: {cause}")))
+    }
+
+    /// The values of all variables that are not `aux`, by name.
+    pub fn vars(&self) -> Params {
+        self.instance.values(&self.values)
+    }
+
+    /// The values of the declared variables in their order, with booleans and strings as numbers.
+    pub fn raw(&self) -> &[i64] {
+        &self.values
+    }
+
+    /// The value of the objective, if the problem has one.
+    pub fn objective(&self) -> Option<i64> {
+        deep(|| self.instance.judge().objective(&self.values))
+    }
+
+    /// What `[show]` makes of the solution.
+    pub fn panels(&self) -> Result<Vec<Panel>, Error> {
+        Ok(deep(|| self.instance.presenter().show(&self.values))?)
+    }
+}
+
+impl fmt::Debug for Solution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", Data::Table(self.vars().into()))
+    }
+}
+
+/// Falls back on the variables' values where `[show]` has a fault, which [`Solution::panels`] reports.
+impl fmt::Display for Solution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Ok(panels) = self.panels() else { return write!(f, "{self:?}") };
+        let mut text = Vec::new();
+        render::Terminal::new(false).write(&mut text, &panels);
+        f.write_str(String::from_utf8_lossy(&text).trim_end())
+    }
+}
+
+/// The solutions of a problem, found in the background. Dropping the iterator ends the search.
+///
+/// A search that ends early yields an error last, so a listing without errors is whole.
+pub struct Solutions {
+    found: Receiver<Result<Solution, Error>>,
+    stop: Stop,
+    search: Option<JoinHandle<()>>,
+}
+
+impl Solutions {
+    pub(crate) fn start(solver: &Solver) -> Self {
+        let stop = solver.options().settings.stop.child();
+        let solver = solver.adjusted(|options| options.settings.stop = stop.clone());
+        let (sender, found) = sync_channel(LOOKAHEAD);
+        let search = stack::spawn(move || {
+            let mut send = |values: &[i64]| sender.send(Ok(Solution::new(solver.instance(), values))).or(Err(Stopped));
+            match solver.search(None, &mut send) {
+                Ok(answer) if answer.complete => {}
+                Ok(_) => _ = sender.send(Err(Stopped.into())),
+                Err(error) => _ = sender.send(Err(error)),
+            }
+        });
+        Self { found, stop, search: Some(search) }
+    }
+}
+
+impl Iterator for Solutions {
+    type Item = Result<Solution, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let next = self.found.recv().ok();
+        if next.is_none()
+            && let Some(Err(panic)) = self.search.take().map(JoinHandle::join)
+        {
+            std::panic::resume_unwind(panic);
+        }
+        next
+    }
+}
+
+impl Drop for Solutions {
+    fn drop(&mut self) {
+        self.stop.raise();
+    }
+}

@@ -1,0 +1,88 @@
+//! Counts solutions, or their classes.
+
+use bezzel_model::engine::{EngineError, Method, Question, ValueMap};
+
+use super::{Observer, Solver, ignore};
+use crate::{Answer, Error, Status};
+
+impl Solver {
+    /// Counts as [`Self::count`] does, and tells how. A count that is stopped is an incomplete answer, not an error.
+    /// `observer` hears only of improvements to the objective.
+    pub fn tally(&self, observer: &mut dyn Observer) -> Result<Answer, Error> {
+        let mut answer = Answer::default();
+        if let Some(solver) = self.settle_objective(observer, &mut answer)? {
+            solver.tally_settled(&mut answer)?;
+        }
+        Ok(answer)
+    }
+
+    /// The solver without an objective that has the same solutions, unless the search for the optimum was stopped
+    /// or found no solution, which `answer` then says.
+    pub(crate) fn settle_objective(
+        &self,
+        observer: &mut dyn Observer,
+        answer: &mut Answer,
+    ) -> Result<Option<Self>, Error> {
+        if self.flat.objective.is_none() {
+            return Ok(Some(self.clone()));
+        }
+        // `--method` says how to count. A method that only counts cannot find the optimum.
+        let optimiser = self.aside().adjusted(|options| {
+            if options.settings.method != Method::Backtrack {
+                options.settings.method = Method::Auto;
+            }
+        });
+        optimiser.checked_best(observer, answer)?;
+        if answer.status != Status::Optimal {
+            return Ok(None);
+        }
+        answer.complete = false;
+        Ok(Some(self.at_optimum(answer.objective)))
+    }
+
+    /// Counts a model whose objective, if it had one, is settled.
+    pub(crate) fn tally_settled(&self, answer: &mut Answer) -> Result<(), Error> {
+        let maps = self.value_maps()?;
+        let declared = maps.len();
+        let maps: Vec<_> = maps.into_iter().flatten().collect();
+        let outcome = if !self.options.up_to_symmetry || declared == 0 {
+            self.ask(Question::Count(&maps), &mut ignore, answer)
+        } else if maps.len() == declared {
+            self.ask(Question::CountClasses(&maps), &mut ignore, answer)
+        } else {
+            Err(EngineError::Unfit("a map of [symmetry] is no fixed exchange of variables and values".into()))
+        };
+        match outcome {
+            Ok(outcome) => answer.conclude(outcome.count, outcome.complete),
+            Err(EngineError::Unfit(why)) if self.options.up_to_symmetry && declared > 0 => {
+                self.tally_by_listing(&why, answer)?;
+            }
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
+    }
+
+    /// The declared maps, for those that are a [`ValueMap`]. A fault in them matters only when classes are asked for.
+    pub(crate) fn value_maps(&self) -> Result<Vec<Option<ValueMap>>, Error> {
+        match self.instance.symmetries(&self.options.settings.stop) {
+            Ok(mut symmetries) => Ok(symmetries.value_maps()),
+            Err(bezzel_model::Error::Invalid(_)) if !self.options.up_to_symmetry => Ok(Vec::new()),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn tally_by_listing(&self, why: &str, answer: &mut Answer) -> Result<(), Error> {
+        let settings = &self.options.settings;
+        let obstacle = match settings.method {
+            _ if settings.ledger.as_ref().is_some_and(|ledger| ledger.keeps_sums()) => "parts and checkpoints",
+            Method::Memo | Method::Signs => settings.method.name(),
+            _ => {
+                self.list(None, &mut ignore, answer)?;
+                answer.reason = format!("every solution was listed and each map checked on it, because {why}");
+                return Ok(());
+            }
+        };
+        let message = format!("these classes can be counted only by listing, which rules out {obstacle}: {why}");
+        Err(EngineError::Unfit(message).into())
+    }
+}
