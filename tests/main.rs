@@ -3,4 +3,5 @@
 mod errors;
 mod help;
 #[allow(dead_code, reason = "not every helper serves every platform")]
+mod pictures;
 mod support;

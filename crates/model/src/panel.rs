@@ -38,3 +38,10 @@ pub struct Panel {
     /// A label, or a list of clues, for each row.
     pub left: Option<Data>,
 }
+
+impl Panel {
+    /// A panel without regions, notes or clues.
+    pub fn new(name: &str, style: Style, value: Data) -> Self {
+        Self { name: name.to_owned(), style, value, regions: None, notes: None, top: None, left: None }
+    }
+}

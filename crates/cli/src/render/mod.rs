@@ -3,6 +3,7 @@
 //! Each `[show]` entry becomes one or more scenes, which say what stands where and borrow the panel's values.
 //! [`Terminal`] draws scenes as text and [`Artist`] as SVG; a [`Sheet`] makes one file of several drawings.
 
+mod json;
 mod palette;
 #[cfg(test)]
 mod samples;
@@ -11,6 +12,7 @@ mod svg;
 mod terminal;
 mod text;
 
+pub use json::write_json;
 pub use svg::{Artist, Drawing, Sheet, TooLarge};
 pub use terminal::Terminal;
 pub use text::{one_line, plain};

@@ -8,7 +8,7 @@ pub fn data(json: &str) -> Data {
 }
 
 pub fn panel(style: Style, json: &str) -> Panel {
-    Panel { name: "p".into(), style, value: data(json), regions: None, notes: None, top: None, left: None }
+    Panel::new("p", style, data(json))
 }
 
 /// A panel that need not fit its style: ragged, empty, mixed, extreme or partly unknown.

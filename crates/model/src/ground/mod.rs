@@ -63,6 +63,8 @@ pub(crate) struct Interpreter<'p> {
     steps: u64,
     /// The step at which the limit and the stop flag are next looked at.
     next_poll: u64,
+    /// Whether a choice between booleans and integers is a fault, since its booleans would show as numbers.
+    keeps_sorts: bool,
 }
 
 impl<'p> Interpreter<'p> {
@@ -84,6 +86,7 @@ impl<'p> Interpreter<'p> {
             depth: 0,
             steps: 0,
             next_poll: 0,
+            keeps_sorts: false,
         }
     }
 
@@ -115,6 +118,16 @@ impl<'p> Interpreter<'p> {
         self.calls.retain(|call, _| call.is_constant(self.problem));
         self.locals.clear();
         (self.base, self.depth, self.steps, self.next_poll) = (0, 0, 0, 0);
+    }
+
+    /// The work done since the variables were assigned.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// Readies it to ground a template of `[show]`, within `steps` more steps.
+    pub fn begin_template(&mut self, steps: u64) {
+        (self.keeps_sorts, self.steps) = (true, limits::STEPS.most.saturating_sub(steps));
     }
 
     fn is_partial(&self) -> bool {

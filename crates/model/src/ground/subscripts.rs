@@ -230,7 +230,9 @@ impl<'p> Interpreter<'p> {
             return self.select_list(place, items, span);
         }
         let terms: Vec<TermId> = items.iter().map(|item| self.scalar(item, span)).try_collect()?;
-        let sort = items.iter().filter_map(Value::sort).all_equal_value().unwrap_or(Sort::Int);
+        let sort = items.iter().filter_map(Value::sort).all_equal_value().ok();
+        let sort = sort.or((!self.keeps_sorts).then_some(Sort::Int));
+        let sort = sort.ok_or_else(|| Error::new("a variable chooses between a boolean and an integer"))?;
         let (term, conditions) = (self.terms.element(place, terms), items.iter().map(|item| self.definedness([item])));
         let conditions = conditions.collect();
         let defined = self.select_condition(place, conditions);

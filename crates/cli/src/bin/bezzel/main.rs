@@ -6,6 +6,7 @@
 mod commands;
 mod diagnostics;
 mod options;
+mod picture;
 mod printer;
 mod runs;
 mod session;

@@ -1,9 +1,8 @@
 //! Solutions as text or as JSON lines.
 
-use bezzel::model::{Instance, Panel, Presenter};
-use bezzel::render::Terminal;
-use bezzel::{Error, Params};
-use serde::{Serialize, Serializer};
+use bezzel::Error;
+use bezzel::model::{Instance, Presenter};
+use bezzel::render::{Terminal, write_json};
 
 /// How solutions are written.
 #[derive(Clone, Copy)]
@@ -16,7 +15,6 @@ pub struct Format {
 
 /// Writes the solutions of one instance.
 pub struct Printer<'a> {
-    instance: &'a Instance,
     presenter: Presenter<'a>,
     judge: Option<bezzel::model::Judge<'a>>,
     /// Absent for JSON.
@@ -25,23 +23,9 @@ pub struct Printer<'a> {
     wants_gap: bool,
 }
 
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "solution")]
-struct Line<'a> {
-    vars: Params,
-    #[serde(serialize_with = "by_name")]
-    show: &'a [Panel],
-    objective: Option<i64>,
-}
-
-fn by_name<S: Serializer>(panels: &[Panel], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(panels.iter().map(|panel| (&panel.name, &panel.value)))
-}
-
 impl<'a> Printer<'a> {
     pub fn new(instance: &'a Instance, format: Format) -> Self {
         Self {
-            instance,
             presenter: instance.presenter(),
             judge: (format.json && format.objective && instance.sense().is_some()).then(|| instance.judge()),
             terminal: (!format.json).then(|| Terminal::new(format.colour)),
@@ -56,20 +40,29 @@ impl<'a> Printer<'a> {
 
     /// Appends a solution to `out`, and marks in text where it differs from `other`.
     pub fn print_marked(&mut self, out: &mut Vec<u8>, values: &[i64], other: Option<&[i64]>) -> Result<(), Error> {
-        let panels = self.presenter.show(values)?;
-        let Some(terminal) = &mut self.terminal else {
-            let objective = self.judge.as_mut().and_then(|judge| judge.objective(values));
-            let line = Line { vars: self.instance.values(values), show: &panels, objective };
-            crate::runs::push_json(out, &line);
-            return Ok(());
-        };
+        let Some(terminal) = &mut self.terminal else { return self.print_json(out, values) };
         let other = other.map(|other| self.presenter.show(other)).transpose()?;
+        let panels = self.presenter.update(values)?;
         if self.wants_gap {
             out.push(b'\n');
         }
         let start = out.len();
-        terminal.write_marked(out, &panels, other.as_deref().unwrap_or_default());
-        self.wants_gap = out[start..].split_last().is_some_and(|(_, rest)| rest.contains(&b'\n'));
+        terminal.write_marked(out, panels, other.as_deref().unwrap_or_default());
+        self.wants_gap = out[start..].iter().rev().skip(1).any(|&byte| byte == b'\n');
+        Ok(())
+    }
+
+    fn print_json(&mut self, out: &mut Vec<u8>, values: &[i64]) -> Result<(), Error> {
+        let start = out.len();
+        out.extend_from_slice(br#"{"type":"solution","vars":"#);
+        write_json(out, self.presenter.arrays(values));
+        out.extend_from_slice(br#","show":"#);
+        let panels = self.presenter.update(values).inspect_err(|_| out.truncate(start))?;
+        write_json(out, panels);
+        match self.judge.as_mut().and_then(|judge| judge.objective(values)) {
+            Some(objective) => out.extend_from_slice(format!(",\"objective\":{objective}}}\n").as_bytes()),
+            None => out.extend_from_slice(b",\"objective\":null}\n"),
+        }
         Ok(())
     }
 }

@@ -1,11 +1,13 @@
 //! `bezzel solve`: one solution, several, all, or whether there is exactly one.
 
 use std::num::NonZeroU64;
+use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use bezzel::{Answer, Error, Solver, Status, Stopped};
 
 use crate::options::{Common, EngineName, Input, Solving};
+use crate::picture::{Picture, svg_path};
 use crate::printer::Printer;
 use crate::runs::{self, Batch, Column, Layout, News, Report, Run, describe_incomplete};
 use crate::session::Exit;
@@ -15,6 +17,7 @@ const EXAMPLES: &str = "\
 Examples:
   bezzel solve queens -p n=30
   bezzel solve langford -p n=4 --all
+  bezzel solve knights-tour --picture tour.svg
   bezzel solve sudoku -p puzzle=@mine.txt --unique
   bezzel solve sudoku --each puzzle=@list.txt --json
   bezzel solve golomb-ruler -p n=12 --time-limit 10s";
@@ -33,6 +36,9 @@ pub struct Solve {
     /// Say whether there is exactly one solution; if there are more, show two and mark where they differ
     #[arg(long, group = "amount")]
     unique: bool,
+    /// Also draw the solutions into an SVG file
+    #[arg(long, value_name = "FILE.svg", value_parser = svg_path)]
+    picture: Option<PathBuf>,
     /// The backtracker, or the SAT encoding
     #[arg(long, value_enum, default_value_t)]
     engine: EngineName,
@@ -47,6 +53,9 @@ pub struct Solve {
 impl Solve {
     pub fn run(&self) -> ! {
         let layout = |batch: &Batch| {
+            if self.picture.is_some() {
+                return runs::single("--picture");
+            }
             Ok(if batch.has_lines() || self.is_listing() { Layout::Blocks } else { Layout::Table(COLUMNS) })
         };
         runs::for_each(&self.input, &self.common, layout, &|run| self.solve(run))
@@ -59,16 +68,29 @@ impl Solve {
     fn solve(&self, run: &mut Run<'_>) -> Result<Report, Error> {
         let solver = run.solver(&self.solving, self.engine)?;
         keep_best_if_stopped(run, &solver);
-        if self.is_listing() { self.stream(run, &solver) } else { self.find(run, &solver) }
+        let mut picture = self.picture.as_deref().map(|path| Picture::new(path, run.problem, solver.instance()));
+        let show = if self.is_listing() { Self::stream } else { Self::find };
+        let mut report = show(self, run, &solver, picture.as_mut())?;
+        picture.map_or(Ok(()), |picture| picture.save(run, &mut report))?;
+        Ok(report)
     }
 
     /// Shows solutions as they are found.
-    fn stream(&self, run: &mut Run<'_>, solver: &Solver) -> Result<Report, Error> {
+    fn stream(
+        &self,
+        run: &mut Run<'_>,
+        solver: &Solver,
+        mut picture: Option<&mut Picture<'_>>,
+    ) -> Result<Report, Error> {
         let mut printer = Printer::new(solver.instance(), run.format());
         let (mut text, mut shown, mut failure) = (Vec::new(), 0, None);
         let mut news = News::new(run, |run, values| {
             text.clear();
-            printer.print(&mut text, values).map_err(|error| failure = Some(error)).or(Err(Stopped))?;
+            let drawn = picture.as_mut().map_or(Ok(()), |picture| picture.add_solution(values, None));
+            drawn
+                .and_then(|()| printer.print(&mut text, values))
+                .map_err(|error| failure = Some(error))
+                .or(Err(Stopped))?;
             run.write(&text);
             shown += 1;
             run.progress().solutions.store(shown, Ordering::Relaxed);
@@ -90,7 +112,7 @@ impl Solve {
     }
 
     /// Shows one solution, or two if there should be only one.
-    fn find(&self, run: &mut Run<'_>, solver: &Solver) -> Result<Report, Error> {
+    fn find(&self, run: &mut Run<'_>, solver: &Solver, mut picture: Option<&mut Picture<'_>>) -> Result<Report, Error> {
         let mut found = Vec::new();
         let mut news = News::new(run, |_, values| {
             found.push(values.to_vec());
@@ -115,7 +137,9 @@ impl Solve {
         }
         let mut printer = Printer::new(solver.instance(), run.format());
         for (place, values) in found.iter().enumerate() {
-            printer.print_marked(&mut report.solutions, values, found.get(1 - place).map(Vec::as_slice))?;
+            let other = found.get(1 - place).map(Vec::as_slice);
+            printer.print_marked(&mut report.solutions, values, other)?;
+            picture.as_mut().map_or(Ok(()), |picture| picture.add_solution(values, other))?;
         }
         report.text = sentence.map(|sentence| sentence + "\n").unwrap_or_default();
         Ok(report)

@@ -1,0 +1,187 @@
+//! Works out `[show]` for a solution.
+
+mod readings;
+mod template;
+#[cfg(test)]
+mod tests;
+
+use crate::engine::Stop;
+use crate::flat::VarId;
+use crate::ground::{Interpreter, Value};
+use crate::problem::View;
+use crate::syntax::ast::Expr;
+use crate::terms::{Evaluator, TermId};
+use crate::{Data, Error, Instance, Panel, Style};
+use template::Template;
+
+/// A listing gets a template at this solution, so that a short one doesn't pay for it.
+const TEMPLATE_AFTER: u64 = 4;
+
+/// Turns solutions of one instance into panels.
+pub struct Presenter<'a> {
+    instance: &'a Instance,
+    views: &'a [View],
+    interpreter: Option<Interpreter<'a>>,
+    /// What `update` and `arrays` gave last.
+    panels: Vec<Panel>,
+    arrays: Vec<Panel>,
+    updates: u64,
+    template: Option<Template<'a>>,
+}
+
+/// One of the expressions of `[show]`: a view's value, or one of its extras.
+#[derive(Clone, Copy)]
+struct Part {
+    view: usize,
+    extra: Option<usize>,
+}
+
+impl Part {
+    fn of(self, panels: &mut [Panel]) -> &mut Data {
+        let Panel { value, regions, notes, top, left, .. } = &mut panels[self.view];
+        match self.extra.and_then(|extra| [regions, notes, top, left].into_iter().nth(extra)) {
+            Some(extra) => extra.get_or_insert(Data::Unknown),
+            None => value,
+        }
+    }
+}
+
+fn parts(views: &[View]) -> impl Iterator<Item = (Part, &Expr)> {
+    views.iter().enumerate().flat_map(|(view, View { value, extras, .. })| {
+        let extras = extras.iter().enumerate().filter_map(|(extra, expr)| Some((Some(extra), expr.as_ref()?)));
+        [(None, value)].into_iter().chain(extras).map(move |(extra, expr)| (Part { view, extra }, expr))
+    })
+}
+
+impl<'a> Presenter<'a> {
+    pub(super) fn new(instance: &'a Instance) -> Self {
+        let views = instance.source.as_ref().map_or(&[][..], |source| &source.problem.0.views);
+        let interpreter = Interpreter::revisit(instance, &Stop::default()).filter(|_| !views.is_empty());
+        Self { instance, views, interpreter, panels: Vec::new(), arrays: Vec::new(), updates: 0, template: None }
+    }
+
+    /// The entries of `[show]`, or without it a panel for each array that is not `aux`.
+    pub fn show(&mut self, solution: &[i64]) -> Result<Vec<Panel>, Error> {
+        let Some(interpreter) = &mut self.interpreter else {
+            return Ok(plain_panels(self.instance, &|var| Some(solution[var.index()])));
+        };
+        let mut panels = blank_panels(self.views);
+        interpret(interpreter, parts(self.views), solution, &mut panels)?;
+        Ok(panels)
+    }
+
+    /// The same for one solution after another, and many times faster: it rewrites only what has changed.
+    pub fn update(&mut self, solution: &[i64]) -> Result<&[Panel], Error> {
+        let Some(interpreter) = &mut self.interpreter else { return Ok(self.arrays(solution)) };
+        if let Some(template) = &mut self.template
+            && template.update(solution, &mut self.panels)
+        {
+            if !template.leftovers.is_empty() {
+                interpret(interpreter, template.leftovers.iter().copied(), solution, &mut self.panels)?;
+            }
+            return Ok(&self.panels);
+        }
+        (self.template, self.panels) = (None, blank_panels(self.views));
+        interpret(interpreter, parts(self.views), solution, &mut self.panels)?;
+        self.updates += 1;
+        if self.updates == TEMPLATE_AFTER {
+            self.template = Template::new(self.instance, self.views, interpreter.steps(), solution, &self.panels);
+        }
+        Ok(&self.panels)
+    }
+
+    /// A panel for each array that is not `aux`, whatever `[show]` says. Like `update`, it reuses its panels.
+    pub fn arrays(&mut self, solution: &[i64]) -> &[Panel] {
+        let instance = self.instance;
+        if self.arrays.is_empty() {
+            self.arrays = plain_panels(instance, &|_| None);
+        }
+        for (array, panel) in instance.arrays.iter().filter(|array| !array.aux).zip(&mut self.arrays) {
+            let mut values = solution[array.vars.start as usize..].iter();
+            refill(&mut panel.value, &mut || instance.decode_as(array.sort, values.next().copied().unwrap_or(0)));
+        }
+        &self.arrays
+    }
+
+    /// Like `show`, for an assignment to some of the variables. What it leaves open is [`Data::Unknown`].
+    pub fn show_partial(&mut self, values: &[Option<i64>]) -> Result<Vec<Panel>, Error> {
+        let Some(interpreter) = &mut self.interpreter else {
+            return Ok(plain_panels(self.instance, &|var| values[var.index()]));
+        };
+        interpreter.assign(values.iter().copied());
+        let mut panels = blank_panels(self.views);
+        for (part, expr) in parts(self.views) {
+            interpreter.set_locals(&[]);
+            *part.of(&mut panels) = interpreter.eval(expr).and_then(Value::into_data).unwrap_or(Data::Unknown);
+        }
+        Ok(panels)
+    }
+}
+
+fn blank_panels(views: &[View]) -> Vec<Panel> {
+    views.iter().map(|view| Panel::new(&view.name, view.style, Data::Unknown)).collect()
+}
+
+fn plain_panels(instance: &Instance, value: &dyn Fn(VarId) -> Option<i64>) -> Vec<Panel> {
+    let arrays = instance.arrays.iter().filter(|array| !array.aux);
+    arrays.map(|array| Panel::new(&array.name, Style::Grid, instance.array_value(array, value))).collect()
+}
+
+/// Gives each scalar of `data` the next value.
+fn refill(data: &mut Data, next: &mut impl FnMut() -> Data) {
+    let visit = |item: &mut Data| match item {
+        Data::List(_) | Data::Table(_) => refill(item, next),
+        _ => *item = next(),
+    };
+    match data {
+        Data::List(items) => items.iter_mut().for_each(visit),
+        Data::Table(entries) => entries.values_mut().for_each(visit),
+        _ => [data].into_iter().for_each(visit),
+    }
+}
+
+/// Works out some parts of the panels with the variables' values in their place.
+fn interpret<'a>(
+    interpreter: &mut Interpreter<'a>,
+    parts: impl Iterator<Item = (Part, &'a Expr)>,
+    solution: &[i64],
+    panels: &mut [Panel],
+) -> Result<(), Error> {
+    interpreter.assign(solution.iter().copied().map(Some));
+    for (part, expr) in parts {
+        *part.of(panels) = interpreter.eval(expr).and_then(Value::into_data).or_else(|error| {
+            // What is an error among constants, such as `10 // x` for 0, is only undefined among variables.
+            interpreter.assign([]);
+            let data = interpreter.eval(expr).ok().and_then(|value| {
+                let mut evaluator = Evaluator::new(&interpreter.terms, interpreter.terms.ids_from(0));
+                evaluator.assign(&interpreter.terms, solution);
+                settle(interpreter, &value, &|term| evaluator.value(term))
+            });
+            interpreter.assign(solution.iter().copied().map(Some));
+            data.ok_or(error)
+        })?;
+    }
+    Ok(())
+}
+
+/// The data that a value with variables comes to, given its terms' values, unless a part could not be grounded.
+fn settle(interpreter: &Interpreter<'_>, value: &Value, of: &impl Fn(TermId) -> i64) -> Option<Data> {
+    let holds = |term: TermId| of(term) != 0;
+    let item = |item| settle(interpreter, item, of);
+    match value {
+        Value::Failed(_) => None,
+        Value::Int(number) => Some(Data::Int(*number)),
+        Value::Open(open) if holds(open.defined) => interpreter.decode(of(open.term), open.sort).into_data().ok(),
+        Value::List(list) if holds(list.defined) => list.items.iter().map(item).collect(),
+        Value::Filtered(filtered) if holds(filtered.defined) => {
+            let kept = filtered.items.iter().zip(&filtered.conditions).filter(|(_, condition)| holds(condition.0));
+            kept.map(|(kept, _)| item(kept)).collect()
+        }
+        Value::Table(table) => {
+            let entries = table.iter().map(|(key, entry)| Some((key.to_string(), item(entry)?)));
+            Some(Data::Table(Box::new(entries.collect::<Option<_>>()?)))
+        }
+        Value::Open(_) | Value::List(_) | Value::Filtered(_) => Some(Data::Unknown),
+        _ => value.clone().into_data().ok(),
+    }
+}

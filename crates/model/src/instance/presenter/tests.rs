@@ -1,0 +1,61 @@
+use crate::engine::Stop;
+use crate::{Params, Problem, Source};
+
+const VARIABLES: &str = r#"
+[params]
+price = { red = 1, green = 2 }
+[vars]
+x = { index = "1..4", domain = "0..4" }
+holed = [-3, 0, 7]
+wide = "0..10**12"
+on = { index = "1..2, 1..2", domain = "bool" }
+paint = { index = ["a", "b"], domain = ["red", "green"] }
+hidden = { domain = "1..2", aux = true }
+"#;
+
+/// Checks `update` against `show` on a random walk, and says whether a template did all the work.
+fn is_covered(show: &str) -> bool {
+    let problem = Problem::parse(Source::new("test", &format!("{VARIABLES}{show}"))).unwrap();
+    let instance = problem.ground(&Params::new(), &Stop::default()).unwrap();
+    let (mut presenter, mut random) = (instance.presenter(), fastrand::Rng::with_seed(3));
+    let mut solution: Vec<i64> = instance.domains().iter().map(|domain| domain.min()).collect();
+    for _ in 0..300 {
+        for (value, domain) in solution.iter_mut().zip(instance.domains()) {
+            if random.bool() {
+                *value = random.choice(domain.values().take(9).collect::<Vec<_>>()).unwrap();
+            }
+        }
+        let expected = instance.presenter().show(&solution).unwrap();
+        assert_eq!(presenter.update(&solution).unwrap(), expected, "{show} for {solution:?}");
+        let arrays = presenter.arrays(&solution).iter().map(|panel| (panel.name.clone(), panel.value.clone()));
+        assert_eq!(arrays.collect::<Params>(), instance.values(&solution));
+    }
+    presenter.template.is_some_and(|template| template.leftovers.is_empty())
+}
+
+#[test]
+fn a_template_gives_what_the_interpreter_gives() {
+    for expression in [
+        "[['Q' if x[r] == c else '.' for c in 1..4] for r in 1..4]",
+        "[k for p in 0..4 for k in 1..4 if p in [x[k], x[k] + 1]]",
+        "[[x[k] + holed for k in 1..4 if on[r, 1]] for r in 1..2]",
+        "[x, on, paint, hidden, wide + 1, sum(x), max(x) * holed, 'text', 1..3]",
+        "[12 // holed, x[x[1]], on[x[2]], price[paint['a']], price]",
+        "[x[1] % 3, abs(holed), x[1] > 2 or x[1] == 0, x[1] - x[1]]",
+    ] {
+        assert!(
+            is_covered(&format!("[show]\na = {{ value = \"{expression}\", top = 'x', left = '[1, 2]' }}")),
+            "{expression}"
+        );
+    }
+}
+
+#[test]
+fn the_interpreter_does_what_a_template_cannot() {
+    for expression in
+        ["sorted(x)", "[str(v) for v in x]", "0..x[1]", "['.' if v == 0 else v for v in x]", "true if wide == 8 else 5"]
+    {
+        assert!(!is_covered(&format!("[show]\na = \"{expression}\"\nb = 'x'")), "{expression}");
+    }
+    assert!(!is_covered(""));
+}
