@@ -9,6 +9,7 @@ mod diagnostic;
 mod domain;
 pub mod engine;
 pub mod flat;
+mod flatzinc;
 mod ground;
 mod instance;
 mod limits;

@@ -14,7 +14,7 @@ use crate::engine::Stop;
 use crate::flat::{Pick, Sense, ValueOrder};
 use crate::syntax::ast::{Clause, Expr, Name, Setting, Span};
 use crate::syntax::{Namespace, Parser, Resolver, Snippet};
-use crate::{Data, Error, Instance, Params, Place, Source, Style, ground, limits};
+use crate::{Data, Error, Instance, Params, Place, Source, Style, flatzinc, ground, limits};
 
 /// A parsed problem file. Grounding it with values for its params gives an [`Instance`]. Cloning is cheap.
 #[derive(Clone, Debug)]
@@ -24,6 +24,8 @@ pub struct Problem(pub(crate) Arc<Parsed>);
 pub(crate) struct Parsed {
     /// The file, then each constraint that was added.
     pub sources: Vec<Source>,
+    /// Whether the file is FlatZinc, which has none of what follows and is read when it is grounded.
+    pub is_flatzinc: bool,
     pub name: Option<String>,
     pub about: Option<String>,
     pub namespace: Namespace,
@@ -102,6 +104,11 @@ impl Problem {
         sections::read(source).map(|parsed| Self(Arc::new(parsed)))
     }
 
+    /// A FlatZinc file, whose faults are found when it is grounded.
+    pub fn flatzinc(source: Source) -> Self {
+        Self(Arc::new(Parsed { sources: vec![source], is_flatzinc: true, ..Parsed::default() }))
+    }
+
     /// The file's `name`.
     pub fn name(&self) -> Option<&str> {
         self.0.name.as_deref()
@@ -140,6 +147,9 @@ impl Problem {
     /// Adds a constraint, which is named after its source.
     pub fn add_constraint(&mut self, source: Source) -> Result<(), Error> {
         limits::TEXT_BYTES.check(source.text().len())?;
+        if self.0.is_flatzinc {
+            return Err(Error::new("a constraint cannot be added to FlatZinc").help("add it to the MiniZinc model"));
+        }
         let parsed = Arc::make_mut(&mut self.0);
         let snippet = Snippet::whole(source.text(), parsed.sources.len() as u32);
         parsed.sources.push(source.clone());
@@ -157,6 +167,6 @@ impl Problem {
     /// Unrolls the problem for these params; the others keep their defaults.
     pub fn ground(&self, params: &Params, stop: &Stop) -> Result<Instance, Error> {
         params.keys().try_for_each(|name| self.param(name).map(drop))?;
-        ground::instance(self, params, stop)
+        if self.0.is_flatzinc { flatzinc::read(self.source(), stop) } else { ground::instance(self, params, stop) }
     }
 }
