@@ -10,6 +10,13 @@ pub fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
+/// The seeds of a property test: from 0 to `usual`, or the range in `BEZZEL_SEEDS`, such as `0..100000`.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    let Ok(range) = std::env::var("BEZZEL_SEEDS") else { return 0..usual };
+    let (start, end) = range.split_once("..").expect("BEZZEL_SEEDS is a range");
+    start.parse().unwrap()..end.parse().unwrap()
+}
+
 /// The binary with these arguments, which are split as a shell would. It works in the top of the repository.
 pub fn command(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_bezzel"));

@@ -23,7 +23,7 @@ impl Problem {
         Self::from_source(Source::new("problem", text))
     }
 
-    /// Reads a problem file.
+    /// Reads a problem file, or FlatZinc from a `.fzn` file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::from_source(read_source(path.as_ref())?)
     }
@@ -33,9 +33,13 @@ impl Problem {
         Self::from_source(Source::new(&format!("{name}.toml"), bundled(name)?))
     }
 
-    /// Parses a text that has a name for errors to use.
+    /// Parses a text that has a name for errors to use. A name that ends in `.fzn` is that of FlatZinc.
     pub fn from_source(source: Source) -> Result<Self, Error> {
-        Ok(Self { parsed: deep(|| bezzel_model::Problem::parse(source))?.into(), params: Params::new() })
+        let parsed = match Path::new(source.name()).extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("fzn") => bezzel_model::Problem::flatzinc(source),
+            _ => deep(|| bezzel_model::Problem::parse(source))?,
+        };
+        Ok(Self { parsed: parsed.into(), params: Params::new() })
     }
 
     /// Replaces the value of a param.

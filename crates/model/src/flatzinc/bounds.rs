@@ -18,13 +18,16 @@ pub(super) fn infer(file: &mut File<'_>, source: &Source, stop: &Stop) -> Result
     }
     let mut users = vec![Vec::new(); variables.len()];
     for (place, call) in calls.iter().enumerate() {
-        call.vars().filter(|&var| !variables[var as usize].has_bounds()).for_each(|var| users[var as usize].push(place));
+        call.vars()
+            .filter(|&var| !variables[var as usize].has_bounds())
+            .for_each(|var| users[var as usize].push(place));
     }
     // A call is looked at again only when a side first gets a bound, so this ends even where propagation would not.
     let mut pending: indexmap::IndexSet<usize> = users.iter().flatten().rev().copied().collect();
     while let Some(place) = pending.pop() {
         stop.check()?;
-        let implied = implied_bounds(&calls[place], variables).map_err(|error| error.at(place_of(source, calls[place].text)))?;
+        let implied =
+            implied_bounds(&calls[place], variables).map_err(|error| error.at(place_of(source, calls[place].text)))?;
         for (var, side, bound) in implied {
             let variable = &mut variables[var as usize];
             let Ok(bound) = i64::try_from(bound) else { continue };
@@ -37,7 +40,8 @@ pub(super) fn infer(file: &mut File<'_>, source: &Source, stop: &Stop) -> Result
     }
     variables.iter().find(|variable| !variable.has_bounds()).map_or(Ok(()), |variable| {
         let side = if variable.is_bounded[0] { "upper" } else { "lower" };
-        let error = Error::new(format!("`{}` has no {side} bound, and none follows from the constraints", variable.name));
+        let error =
+            Error::new(format!("`{}` has no {side} bound, and none follows from the constraints", variable.name));
         Err(error.at(place_of(source, variable.name)).help("declare it with a range, such as `var 0..1000000`"))
     })
 }
@@ -64,7 +68,8 @@ impl Call<'_> {
             () if is("int_lin_eq") || is("int_lin_le") => {
                 let (weights, items) = (self.arguments[0].atoms(), self.arguments[1].atoms());
                 let weights = weights.iter().map(|weight| if let Atom::Const(weight) = weight { *weight } else { 0 });
-                (weights.len() == items.len()).then(|| weights.zip(items.iter().copied()).chain([(-1, atom(2))]).collect())?
+                (weights.len() == items.len())
+                    .then(|| weights.zip(items.iter().copied()).chain([(-1, atom(2))]).collect())?
             }
             () => return None,
         };
@@ -74,7 +79,9 @@ impl Call<'_> {
 
 fn implied_bounds(call: &Call<'_>, variables: &[Variable<'_>]) -> Result<Vec<Bound>, Error> {
     let atom = |place: usize| call.arguments[place].atoms()[0];
-    let between = |atom: Atom, low: i64, high: i64| atom.var().into_iter().flat_map(move |var| [(var, 0, low.into()), (var, 1, high.into())]);
+    let between = |atom: Atom, low: i64, high: i64| {
+        atom.var().into_iter().flat_map(move |var| [(var, 0, low.into()), (var, 1, high.into())])
+    };
     let mut bounds = Vec::new();
     if let Some((parts, is_equation)) = call.linear() {
         for sign in [1, -1].into_iter().take(1 + usize::from(is_equation)) {
@@ -84,7 +91,9 @@ fn implied_bounds(call: &Call<'_>, variables: &[Variable<'_>]) -> Result<Vec<Bou
     }
     match &call.arguments[..] {
         [_, Argument::Set(set)] if call.builtin.is("set_in") => bounds.extend(between(atom(0), set.min(), set.max())),
-        [_, items, _] if call.builtin.is("array_int_element") => bounds.extend(between(atom(0), 1, items.atoms().len() as i64)),
+        [_, items, _] if call.builtin.is("array_int_element") => {
+            bounds.extend(between(atom(0), 1, items.atoms().len() as i64))
+        }
         [_, Argument::Atom(_)] if call.builtin.is("int_abs") => {
             let greatest = match atom(1) {
                 Atom::Const(value) => Some(value),
@@ -112,14 +121,22 @@ fn at_most_zero(parts: &[(i64, Atom)], sign: i128, variables: &[Variable<'_>]) -
     let parts = parts.iter().filter(|part| part.0 != 0).map(|&(weight, atom)| (sign * i128::from(weight), atom));
     let least = |(weight, atom): (i128, Atom)| match atom {
         Atom::Const(value) => Some(weight * i128::from(value)),
-        Atom::Var(var) => variables[var as usize].bound(usize::from(weight < 0)).map(|bound| weight * i128::from(bound)),
+        Atom::Var(var) => {
+            variables[var as usize].bound(usize::from(weight < 0)).map(|bound| weight * i128::from(bound))
+        }
     };
     let open = parts.clone().filter(|&part| least(part).is_none()).count();
     let total = parts.clone().filter_map(least).try_fold(0, i128::checked_add)?;
     let bound = |part @ (weight, atom): (i128, Atom)| {
-        let var = atom.var().filter(|&var| !variables[var as usize].has_bounds() && open == usize::from(least(part).is_none()))?;
+        let var = atom
+            .var()
+            .filter(|&var| !variables[var as usize].has_bounds() && open == usize::from(least(part).is_none()))?;
         let room = least(part).unwrap_or(0).checked_sub(total)?;
-        Some(if weight > 0 { (var, 1, Integer::div_floor(&room, &weight)) } else { (var, 0, -Integer::div_floor(&room, &-weight)) })
+        Some(if weight > 0 {
+            (var, 1, Integer::div_floor(&room, &weight))
+        } else {
+            (var, 0, -Integer::div_floor(&room, &-weight))
+        })
     };
     Some(parts.filter_map(bound).collect())
 }

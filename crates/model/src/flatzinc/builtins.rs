@@ -101,7 +101,9 @@ impl Builtin {
         let mut forms = named.map(|definition| Self { definition, form }).peekable();
         let Some(&first) = forms.peek() else {
             let error = Error::new(format!("the constraint `{name}` is not supported"));
-            return Err(error.help("compile with `minizinc --solver bezzel`, whose library decomposes what bezzel lacks"));
+            return Err(
+                error.help("compile with `minizinc --solver bezzel`, whose library decomposes what bezzel lacks")
+            );
         };
         forms.find(|builtin| builtin.signature().count() == arguments).ok_or_else(|| {
             Error::new(format!("`{name}` takes {} arguments, but is given {arguments}", first.signature().count()))
@@ -119,7 +121,9 @@ impl Builtin {
                 (b'v' | b'=', Argument::Atom(_)) | (b'c', Argument::Atom(Atom::Const(_))) => continue,
                 (b'V', Argument::Array(_)) | (b'S', Argument::Set(_)) => continue,
                 (b'C', Argument::Array(atoms)) if atoms.iter().all(|atom| atom.var().is_none()) => continue,
-                (b'b', Argument::Atom(_)) | (b'B', Argument::Array(_)) if argument.atoms().iter().all(&is_boolean) => continue,
+                (b'b', Argument::Atom(_)) | (b'B', Argument::Array(_)) if argument.atoms().iter().all(&is_boolean) => {
+                    continue;
+                }
                 (b'b', _) => "a boolean",
                 (b'B', _) => "an array of booleans",
                 (b'c', _) => "a constant",
@@ -213,7 +217,11 @@ impl Operands<'_> {
 
     fn check_lengths(&self, places: &[usize]) -> Result<(), Error> {
         let arrays = places.iter().filter(|&&place| matches!(self.arguments[place], Argument::Array(_)));
-        if arrays.map(|&place| self.arguments[place].atoms().len()).all_equal() { Ok(()) } else { Err(unequal_lengths()) }
+        if arrays.map(|&place| self.arguments[place].atoms().len()).all_equal() {
+            Ok(())
+        } else {
+            Err(unequal_lengths())
+        }
     }
 
     fn unary<T>(&mut self, build: impl FnOnce(&mut Terms, TermId) -> T) -> T {
@@ -341,19 +349,32 @@ impl Operands<'_> {
 
     fn inverse(&mut self) -> Built {
         let (forward, backward) = (self.places(0, 3)?, self.places(2, 1)?);
-        Ok(if forward.len() == backward.len() { self.terms.global(Global::Inverse, &[&forward, &backward]) } else { TermId::FALSE })
+        Ok(if forward.len() == backward.len() {
+            self.terms.global(Global::Inverse, &[&forward, &backward])
+        } else {
+            TermId::FALSE
+        })
     }
 
     /// States and symbols count from 1, and the state 0 rejects.
     fn regular(&mut self) -> Built {
         let [states, symbols, start] = [1, 2, 4].map(|place| self.constant(place));
         let (table, accepting) = (self.constants(3).collect_vec(), self.set(5));
-        let fits = symbols >= 1 && (1..=states).contains(&start) && states.checked_mul(symbols) == Some(table.len() as i64);
+        let fits =
+            symbols >= 1 && (1..=states).contains(&start) && states.checked_mul(symbols) == Some(table.len() as i64);
         if !fits || table.iter().any(|target| !(0..=states).contains(target)) {
             return Err(Error::new("the automaton's table does not fit its states and symbols"));
         }
         // Our automata start in their first state, so the start and state 1 trade places.
-        let trade = |state: i64| if state == start { 1 } else if state == 1 { start } else { state };
+        let trade = |state: i64| {
+            if state == start {
+                1
+            } else if state == 1 {
+                start
+            } else {
+                state
+            }
+        };
         let row = |state: i64| table[((trade(state) - 1) * symbols) as usize..][..symbols as usize].iter().chain(&[0]);
         let transitions = (1..=states).flat_map(row).map(|&target| (trade(target) as u32).checked_sub(1)).collect();
         let accepting = (1..=states).map(|state| accepting.contains(trade(state))).collect();

@@ -113,7 +113,8 @@ impl<'a> Scanner<'a> {
             _ => digits.parse::<u64>().map(i128::from),
         };
         self.advance(digits.len());
-        let value = magnitude.ok().and_then(|magnitude| (if sign == 1 { -magnitude } else { magnitude }).try_into().ok());
+        let value =
+            magnitude.ok().and_then(|magnitude| (if sign == 1 { -magnitude } else { magnitude }).try_into().ok());
         value.ok_or_else(|| match digits.contains(['e', 'E']) && !digits.starts_with("0x") {
             true => self.refuse_float(text),
             false => self.fault(text, format!("`{text:.40}` is no 64-bit integer")),
@@ -138,7 +139,9 @@ impl<'a> Scanner<'a> {
         while depth > 0 {
             let length = match self.peek() {
                 None | Some(b';') => return Err(self.expected("a closing bracket")),
-                Some(b'"') => self.string_length().ok_or_else(|| self.fault(&self.rest[..1], "this string is not closed"))?,
+                Some(b'"') => {
+                    self.string_length().ok_or_else(|| self.fault(&self.rest[..1], "this string is not closed"))?
+                }
                 Some(byte) => {
                     depth = depth + usize::from(b"([{".contains(&byte)) - usize::from(b")]}".contains(&byte));
                     self.rest.chars().next().map_or(1, char::len_utf8)

@@ -22,14 +22,20 @@ pub(super) fn read<'a>(source: &'a Source, stop: &Stop) -> Result<File<'a>, Erro
         let statement = match () {
             () if is_last => reader.solve(scanner),
             () if scanner.take_word("constraint") => reader.constraint(scanner),
-            () if scanner.take_word("predicate") => scanner.name().and_then(|_| scanner.expect("(")).and_then(|()| scanner.skip_brackets()),
+            () if scanner.take_word("predicate") => {
+                scanner.name().and_then(|_| scanner.expect("(")).and_then(|()| scanner.skip_brackets())
+            }
             () if start.is_empty() => Err(scanner.expected("the `solve` item")),
             () => reader.declaration(scanner),
         };
         statement.map_err(|error| error.at(super::place_of(source, scanner.since(start))))?;
         scanner.expect(";")?;
         if is_last {
-            return if scanner.rest().is_empty() { Ok(reader.file) } else { Err(scanner.expected("the end after `solve`")) };
+            return if scanner.rest().is_empty() {
+                Ok(reader.file)
+            } else {
+                Err(scanner.expected("the end after `solve`"))
+            };
         }
     }
 }
@@ -188,7 +194,8 @@ impl<'a> Reader<'a> {
         };
 
         if is_var && (is_output || flags.contains(&"output_var")) {
-            let size = indexes.iter().fold(1, |size: u128, &(low, high)| size.saturating_mul(Domain::range(low, high).size()));
+            let size =
+                indexes.iter().fold(1, |size: u128, &(low, high)| size.saturating_mul(Domain::range(low, high).size()));
             if size != value.atoms().len() as u128 || indexes.is_empty() != length.is_none() {
                 return Err(scanner.fault(name, format!("the output annotation does not fit the shape of `{name}`")));
             }
@@ -228,7 +235,12 @@ impl<'a> Reader<'a> {
                 Atom::Const(constant) if domain.contains(constant) => {}
                 Atom::Const(_) => {
                     let arguments = smallvec![Argument::Atom(atom), Argument::Set(Rc::new(domain.clone()))];
-                    self.add_call(Call { builtin: Builtin::named("set_in", 2)?, arguments, defines: None, text: name })?;
+                    self.add_call(Call {
+                        builtin: Builtin::named("set_in", 2)?,
+                        arguments,
+                        defines: None,
+                        text: name,
+                    })?;
                 }
             }
         }

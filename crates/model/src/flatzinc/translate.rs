@@ -100,11 +100,18 @@ impl<'a> Translator<'a> {
                     copies.push((*name, term, var));
                 }
             }
-            let dimension = |&(low, high): &(i64, i64)| Dimension { index: Index::From(low), len: Domain::range(low, high).size() as usize };
+            let dimension = |&(low, high): &(i64, i64)| Dimension {
+                index: Index::From(low),
+                len: Domain::range(low, high).size() as usize,
+            };
             let outer = indexes.iter().map(dimension).take_while(|dimension| dimension.len > 0);
             limits::LIST_ITEMS.check(outer.fold(1, |lists: usize, dimension| lists.saturating_mul(dimension.len)))?;
             limits::NESTING.check(indexes.len())?;
-            self.add_array(VarArray::new((*name).into(), indexes.iter().map(dimension).collect(), false), items.len(), *is_bool);
+            self.add_array(
+                VarArray::new((*name).into(), indexes.iter().map(dimension).collect(), false),
+                items.len(),
+                *is_bool,
+            );
         }
         Ok(copies)
     }
@@ -112,13 +119,16 @@ impl<'a> Translator<'a> {
     /// An output keeps its variable, so it is worth replacing only by a view of another.
     fn choose_definitions(&mut self) {
         for (place, call) in (0..).zip(&self.file.calls) {
-            let is_free = |&var: &u32| self.definitions[var as usize].is_none() && call.vars().filter(|&other| other == var).count() == 1;
+            let is_free = |&var: &u32| {
+                self.definitions[var as usize].is_none() && call.vars().filter(|&other| other == var).count() == 1
+            };
             let is_hidden = |&var: &u32| self.declared[var as usize].is_none();
             let defined = match call.builtin.result() {
                 Some(result) => call.arguments[result].atoms()[0].var().filter(is_hidden).filter(is_free),
                 None if call.builtin.is("int_eq") || call.builtin.is("int_lin_eq") => {
                     let parts = call.linear().map(|linear| linear.0).unwrap_or_default();
-                    let mut units = parts.iter().filter(|part| part.0.unsigned_abs() == 1).filter_map(|part| part.1.var());
+                    let mut units =
+                        parts.iter().filter(|part| part.0.unsigned_abs() == 1).filter_map(|part| part.1.var());
                     match call.vars().count() {
                         2 => units.filter(is_free).max_by_key(|var| (call.defines == Some(*var), is_hidden(var), *var)),
                         _ => call.defines.filter(|var| units.contains(var)).filter(is_hidden).filter(is_free),
@@ -145,7 +155,9 @@ impl<'a> Translator<'a> {
                 self.define(var, call).map_err(|error| error.at(place_of(self.source, call.text)))?;
             } else if let Some(place) = self.definitions[var as usize].take() {
                 pending.push((var, Some(place)));
-                pending.extend(self.file.calls[place as usize].vars().filter(|&input| input != var).map(|input| (input, None)));
+                pending.extend(
+                    self.file.calls[place as usize].vars().filter(|&input| input != var).map(|input| (input, None)),
+                );
             } else {
                 self.meanings[var as usize] = Some(self.own_variable(var)?);
             }
@@ -189,7 +201,8 @@ impl<'a> Translator<'a> {
         let (domain, terms) = (&self.file.variables[var as usize].domain, &mut self.instance.terms);
         let (low, high) = terms.bounds(value);
         let is_snug = domain.min() <= low && high <= domain.max();
-        let is_small = !self.file.variables[var as usize].is_bool && low.unsigned_abs().max(high.unsigned_abs()) <= WIDEST_REPLACEMENT;
+        let is_small = !self.file.variables[var as usize].is_bool
+            && low.unsigned_abs().max(high.unsigned_abs()) <= WIDEST_REPLACEMENT;
         let is_replaced = terms.depth(value) <= DEEPEST_REPLACEMENT && (is_snug || is_small);
 
         let mut conditions = vec![defined];
@@ -235,7 +248,8 @@ impl<'a> Translator<'a> {
 
     fn finish(mut self) -> Instance {
         let file = self.file;
-        self.instance.goal = file.goal.map(|(sense, atom)| Goal { term: self.term(atom), defined: TermId::TRUE, sense });
+        self.instance.goal =
+            file.goal.map(|(sense, atom)| Goal { term: self.term(atom), defined: TermId::TRUE, sense });
         let terms = &self.instance.terms;
         let underlying = |mut term: TermId| loop {
             match &terms[term] {
@@ -244,9 +258,15 @@ impl<'a> Translator<'a> {
                 _ => return None,
             }
         };
-        let branch = file.branch.iter().filter_map(|atom| underlying(self.meanings[atom.var()? as usize]?)).unique().collect_vec();
+        let branch = file
+            .branch
+            .iter()
+            .filter_map(|atom| underlying(self.meanings[atom.var()? as usize]?))
+            .unique()
+            .collect_vec();
         // A strategy that was meant for variables which are gone says nothing about the others.
-        let keeps_first = file.branch.iter().find_map(|atom| self.meanings[atom.var()? as usize]).and_then(underlying).is_some();
+        let keeps_first =
+            file.branch.iter().find_map(|atom| self.meanings[atom.var()? as usize]).and_then(underlying).is_some();
         if let Some((pick, value)) = file.strategy.filter(|_| keeps_first) {
             self.instance.hints = Hints { branch, pick, value };
         }

@@ -5,7 +5,9 @@ mod compare;
 mod completions;
 mod count;
 mod example;
+mod flatzinc;
 mod merge;
+mod minizinc;
 mod schema;
 mod solve;
 mod test;
@@ -28,6 +30,10 @@ pub enum Command {
     Merge(merge::Merge),
     /// List the bundled problems, or print one to start from
     Example(example::Example),
+    /// Solve a FlatZinc file, with the flags and the output that MiniZinc expects
+    Flatzinc(flatzinc::FlatZinc),
+    /// Make bezzel a solver for MiniZinc
+    Minizinc(minizinc::MiniZinc),
     /// Print a JSON Schema of problem files, for editors
     Schema(schema::Schema),
     /// Print a completion script for a shell
@@ -44,6 +50,8 @@ impl Command {
             Self::Test(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Example(command) => command.run(),
+            Self::Flatzinc(command) => command.run(),
+            Self::Minizinc(command) => command.run(),
             Self::Schema(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
