@@ -1,7 +1,11 @@
 //! The native engine of bezzel: backtracking with propagation, a bit-parallel kernel, and counting methods.
 
+mod general;
+
 use bezzel_model::engine::{Engine, EngineError, Outcome, Question, Settings, Sink};
 use bezzel_model::flat::FlatModel;
+
+pub use general::{Failure, Pruning, Step, Stepper};
 
 /// The search engine. It picks a method from the model's structure, unless [`Settings::method`] names one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,11 +18,11 @@ impl Engine for Search {
 
     fn run(
         &self,
-        _model: &FlatModel,
-        _question: Question<'_>,
+        model: &FlatModel,
+        question: Question<'_>,
         settings: &Settings,
-        _sink: &mut dyn Sink,
+        sink: &mut dyn Sink,
     ) -> Result<Outcome, EngineError> {
-        Err(EngineError::Unfit(format!("the method `{}` is not built yet", settings.method)))
+        general::run(model, question, settings, sink)
     }
 }

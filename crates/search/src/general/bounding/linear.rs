@@ -1,0 +1,163 @@
+//! The linear relaxation of the sums, counts and clauses, when the objective is a sum.
+//!
+//! The simplex method only suggests multipliers. Rounded to integers, they give a sum of the rows that is true whatever
+//! they are, and that sum does the pruning (Neumaier and Shcherbina 2004).
+
+use bezzel_model::flat::{Constraint, FlatModel, Lit, Objective, Relation, VarId};
+use itertools::Itertools;
+
+use super::cost_sign;
+use super::simplex::Simplex;
+use crate::general::builder::Subscriptions;
+use crate::general::inequality::Inequality;
+use crate::general::propagators::{Priority, Propagator};
+use crate::general::store::{Domains, Pruned, Store, event};
+
+/// The most entries in a tableau.
+const MOST_ENTRIES: usize = 1 << 18;
+/// Coefficients and values are this small, so that floating point tells integers apart.
+const LARGEST: i128 = 1 << 36;
+/// The greatest multiplier, once rounded.
+const PRECISION: f64 = (1u64 << 36) as f64;
+
+/// A sum from `least` to `most`.
+#[derive(Clone)]
+struct Row {
+    terms: Vec<(i64, VarId)>,
+    least: i128,
+    most: i128,
+}
+
+impl Row {
+    fn new(model: &FlatModel, terms: Vec<(i64, VarId)>, least: i128, most: i128) -> Option<Self> {
+        let (mut low, mut high) = (0, 0);
+        for &(factor, var) in &terms {
+            let ends =
+                [model.domain(var).min(), model.domain(var).max()].map(|end| i128::from(end) * i128::from(factor));
+            if ends[0].abs().max(ends[1].abs()).max(i128::from(factor).abs()) > LARGEST {
+                return None;
+            }
+            (low, high) = (low + ends[0].min(ends[1]), high + ends[0].max(ends[1]));
+        }
+        let (least, most) = (least.max(low), most.min(high));
+        (least <= most && (low, high) != (least, most)).then_some(Self { terms, least, most })
+    }
+
+    /// From `min` to `max` of the literals hold, if they are of variables that are 0 or 1.
+    fn of_lits(model: &FlatModel, lits: &[Lit], min: u32, max: u32) -> Option<Self> {
+        let is_boolean = |lit: &Lit| model.domain(lit.var).min() >= 0 && model.domain(lit.var).max() <= 1;
+        let terms = lits
+            .iter()
+            .map(|lit| is_boolean(lit).then(|| (i64::from(lit.admits(1)) - i64::from(lit.admits(0)), lit.var)));
+        let base = lits.iter().filter(|lit| lit.admits(0)).count() as i128;
+        Self::new(model, terms.collect::<Option<_>>()?, i128::from(min) - base, i128::from(max) - base)
+    }
+
+    fn of(model: &FlatModel, constraint: &Constraint) -> Option<Self> {
+        match *constraint {
+            Constraint::Linear { ref terms, relation, constant, when: None } if relation != Relation::Ne => {
+                Self::new(model, terms.clone(), if relation == Relation::Eq { constant } else { i128::MIN }, constant)
+            }
+            Constraint::Clause(ref lits) => Self::of_lits(model, lits, 1, u32::MAX),
+            Constraint::Count { ref lits, min, max } => Self::of_lits(model, lits, min, max),
+            _ => None,
+        }
+    }
+}
+
+/// The relaxation, if it is small, has the objective in a sum of several terms, and holds most of the model.
+pub(super) fn recognise(model: &FlatModel, objective: Objective) -> Option<Relaxation> {
+    let goal = objective.value.var;
+    if model.constraints.len() > MOST_ENTRIES / 8 {
+        return None;
+    }
+    let rows = model.constraints.iter().filter_map(|constraint| Row::of(model, constraint)).collect_vec();
+    let vars = rows.iter().flat_map(|row| &row.terms).map(|term| term.1).sorted_unstable().dedup().collect_vec();
+    let is_sum = rows.iter().any(|row| row.terms.len() > 2 && row.terms.iter().any(|term| term.1 == goal));
+    if !is_sum || rows.len() < 2 || 2 * rows.len() < model.constraints.len() || rows.len() * vars.len() > MOST_ENTRIES {
+        return None;
+    }
+    let column = |var: VarId| vars.partition_point(|&other| other < var);
+    let scales = rows
+        .iter()
+        .map(|row| 1.0 / row.terms.iter().map(|term| term.0.abs()).max().unwrap_or(1).max(1) as f64)
+        .collect_vec();
+    let mut program = vec![0.0; (rows.len() + 1) * vars.len()];
+    for ((row, scale), entries) in rows.iter().zip(&scales).zip(program.chunks_mut(vars.len())) {
+        row.terms.iter().for_each(|&(factor, var)| entries[column(var)] += factor as f64 * scale);
+    }
+    program[rows.len() * vars.len() + column(goal)] = cost_sign(objective) as f64;
+    let mut simplex = Simplex::new(program, vars.len());
+    for ((row, scale), bounds) in rows.iter().zip(&scales).zip(&mut simplex.bounds[vars.len()..]) {
+        *bounds = (row.least as f64 * scale, row.most as f64 * scale);
+    }
+    let by_column = |row: &Row| row.terms.iter().map(|&(factor, var)| (column(var), factor)).collect();
+    Some(Relaxation {
+        rows: rows.iter().zip(scales).map(|(row, scale)| (by_column(row), row.least, row.most, scale)).collect(),
+        multipliers: vec![0.0; rows.len()],
+        sum: Inequality { terms: vars.iter().map(|&var| (var, 0)).collect(), ..Inequality::default() },
+        goal,
+        simplex,
+    })
+}
+
+/// A row's coefficients by column, its least and greatest sum, and the factor by which the tableau scales it.
+type ScaledRow = (Vec<(usize, i64)>, i128, i128, f64);
+
+#[derive(Clone)]
+pub(super) struct Relaxation {
+    rows: Vec<ScaledRow>,
+    multipliers: Vec<f64>,
+    /// The weighted sum of the rows, with a term for each column.
+    sum: Inequality,
+    goal: VarId,
+    simplex: Simplex,
+}
+
+impl Relaxation {
+    /// Each variable with its value in the last solution of the relaxation.
+    fn solution(&self) -> impl Iterator<Item = (VarId, f64)> {
+        self.sum.terms.iter().zip(&self.simplex.values).map(|(term, &value)| (term.0, value))
+    }
+}
+
+impl Propagator for Relaxation {
+    fn subscribe(&self, subscriptions: &mut Subscriptions<'_>) {
+        subscriptions.ignore_own_changes();
+        self.sum.terms.iter().for_each(|term| subscriptions.wake(term.0, event::BOUNDS));
+    }
+
+    fn priority(&self) -> Priority {
+        Priority::Optional
+    }
+
+    fn propagate(&mut self, store: &mut Store) -> Pruned {
+        for (term, bounds) in self.sum.terms.iter_mut().zip(&mut self.simplex.bounds) {
+            (term.1, *bounds) = (0, (store.lo(term.0) as f64, store.hi(term.0) as f64));
+        }
+        let (rows, columns) = (self.rows.len(), self.sum.terms.len());
+        let pivots = self.simplex.solve(if store.depth() == 0 { 500 } else { 50 }, &mut self.multipliers);
+        store.spend((pivots + 2) * (rows + 8) * columns / 6);
+
+        self.multipliers.iter_mut().zip(&self.rows).for_each(|(multiplier, row)| *multiplier *= row.3);
+        let greatest = self.multipliers.iter().fold(f64::MIN_POSITIVE, |greatest, own| greatest.max(own.abs()));
+        self.sum.limit = 0;
+        for ((terms, least, most, _), multiplier) in self.rows.iter().zip(&self.multipliers) {
+            let multiplier = i128::from(((multiplier / greatest).clamp(-1.0, 1.0) * PRECISION) as i64);
+            if multiplier != 0 {
+                self.sum.limit += multiplier * if multiplier > 0 { most } else { least };
+                terms.iter().for_each(|&(column, factor)| self.sum.terms[column].1 += multiplier * i128::from(factor));
+            }
+        }
+        self.sum.enforce(store)
+    }
+
+    /// Rounds the most fractional variable, or else follows the relaxation's solution.
+    fn advise(&mut self, store: &Store) -> Option<Lit> {
+        let open = self.solution().filter(|&(var, _)| !store.is_fixed(var) && var != self.goal);
+        let fraction = |value: f64| ((value - value.round()).abs() * 1e5) as u32;
+        let (var, value) = open.min_by_key(|&(_, value)| std::cmp::Reverse(fraction(value)))?;
+        let bound = (value.floor() as i64).clamp(store.lo(var), store.hi(var) - 1);
+        Some(if value < bound as f64 + 0.5 { Lit::at_most(var, bound) } else { !Lit::at_most(var, bound) })
+    }
+}

@@ -1,0 +1,195 @@
+//! Which variable to branch on, and with which value.
+
+use std::sync::Arc;
+
+use bezzel_model::flat::{FlatModel, Lit, Pick, Role, ValueOrder, VarId};
+use fastrand::Rng;
+
+use super::solver::Solver;
+use super::store::{Domains, Slot, Store};
+
+/// The variables that one choice may look at, times all variables, so that a dive stays cheap in a huge model.
+const SCAN_BUDGET: usize = 1 << 25;
+/// A domain larger than this is split in two once one of its values has failed.
+const LARGE: u64 = 256;
+/// The failure of a propagator over more variables than this says little about any one of them.
+const WIDEST_BLAME: usize = 64;
+
+/// Which value a variable tries first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Value {
+    Hinted(ValueOrder),
+    Random,
+    /// Its entry in `Brancher::phases`, or the nearest value left.
+    Phase,
+}
+
+/// Variables that are all fixed before any of the next group.
+#[derive(Clone, Copy)]
+struct Group {
+    end: usize,
+    pick: Pick,
+    value: Value,
+    completes: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Choice {
+    pub lit: Lit,
+    /// The part of the variable's values that `lit` admits.
+    pub share: f64,
+    /// Whether all that tells solutions apart is fixed, so that one way to go on is enough.
+    pub completes: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Brancher {
+    vars: Arc<[VarId]>,
+    groups: Vec<Group>,
+    /// All before this place in `vars` are fixed.
+    cursor: Slot,
+    /// For each variable, 1 plus the failures that it took part in (Boussemart et al. 2004).
+    weights: Vec<f32>,
+    pub phases: Vec<i64>,
+    pub random: Rng,
+    /// The variable whose last choice has just been refuted.
+    pub refuted: Option<VarId>,
+}
+
+/// The groups of a brancher, in the making. A variable stays in the first group that names it.
+struct Layout {
+    vars: Vec<VarId>,
+    groups: Vec<Group>,
+    placed: Vec<bool>,
+}
+
+impl Layout {
+    fn new(store: &Store) -> Self {
+        Self { vars: Vec::new(), groups: Vec::new(), placed: store.vars().map(|var| store.is_fixed(var)).collect() }
+    }
+
+    fn add(&mut self, vars: impl Iterator<Item = VarId>, pick: Pick, value: Value, completes: bool) {
+        self.vars.extend(vars.filter(|var| !std::mem::replace(&mut self.placed[var.index()], true)));
+        self.groups.push(Group { end: self.vars.len(), pick, value, completes });
+    }
+
+    fn finish(self, store: &mut Store, seed: u64) -> Brancher {
+        Brancher {
+            vars: self.vars.into(),
+            groups: self.groups,
+            cursor: store.add_slots([0]),
+            weights: vec![1.0; store.vars().len()],
+            phases: store.vars().map(|var| store.lo(var)).collect(),
+            random: Rng::with_seed(seed),
+            refuted: None,
+        }
+    }
+}
+
+impl Brancher {
+    /// Follows the hints, but fixes the decision variables before all others, and never branches on `skipped`.
+    pub fn for_listing(model: &FlatModel, skipped: &[VarId], store: &mut Store) -> Self {
+        let mut layout = Layout::new(store);
+        skipped.iter().for_each(|var| layout.placed[var.index()] = true);
+        let hints = &model.hints;
+        let (pick, value) = (hints.pick, Value::Hinted(hints.value));
+        let is_decision = |var: &VarId| model.variables[var.index()].role == Role::Decision;
+        let other_pick = if hints.branch.is_empty() { pick } else { Pick::Auto };
+        layout.add(hints.branch.iter().copied().filter(is_decision), pick, value, false);
+        layout.add(model.decisions(), other_pick, value, false);
+        layout.add(hints.branch.iter().copied(), pick, value, true);
+        layout.add(model.vars().take(model.declared()), other_pick, value, true);
+        layout.add(store.vars(), Pick::Auto, Value::Hinted(ValueOrder::Auto), true);
+        layout.finish(store, 0)
+    }
+
+    /// For one solution. It follows the hints if `hinted`, and uses `value` where they are silent.
+    pub fn for_finding(model: &FlatModel, hinted: bool, value: Value, solver: &mut Solver, seed: u64) -> Self {
+        let mut layout = Layout::new(&solver.store);
+        let (hints, declared) = (&model.hints, model.vars().take(model.declared()));
+        if hinted {
+            let value = if hints.value == ValueOrder::Auto { value } else { Value::Hinted(hints.value) };
+            layout.add(hints.branch.iter().copied(), hints.pick, value, false);
+            layout.add(declared.clone().filter(|_| hints.branch.is_empty()), hints.pick, value, false);
+        }
+        layout.add(solver.wiring.orders.iter().copied(), Pick::Auto, value, false);
+        let value = if solver.wiring.orders.is_empty() { value } else { Value::Phase };
+        layout.add(declared, Pick::Auto, value, false);
+        layout.add(solver.store.vars(), Pick::Auto, Value::Phase, false);
+        layout.finish(&mut solver.store, seed)
+    }
+
+    /// The next decision, unless every variable is fixed.
+    #[inline]
+    pub fn choose(&mut self, store: &mut Store) -> Option<Choice> {
+        let cursor = store.slot(self.cursor) as usize;
+        let first = cursor + self.vars[cursor..].iter().position(|&var| !store.is_fixed(var))?;
+        if first > cursor {
+            store.set_slot(self.cursor, first as u64);
+        }
+        let group = *self.groups.iter().find(|group| group.end > first)?;
+        let candidates = &self.vars[first..group.end.min(first + 16 + SCAN_BUDGET / self.vars.len())];
+        let large = self.refuted.take().filter(|var| store.size(*var) > LARGE && candidates.contains(var));
+        let var = large.unwrap_or_else(|| match group.pick {
+            Pick::InOrder => candidates[0],
+            Pick::FirstFail => best(candidates, store, |_| 1.0),
+            Pick::Auto | Pick::Weighted => best(candidates, store, |var| self.weights[var.index()]),
+        });
+        let (lit, share) = self.choose_value(var, group.value, large.is_some(), store);
+        Some(Choice { lit, share, completes: group.completes })
+    }
+
+    #[inline]
+    fn choose_value(&mut self, var: VarId, value: Value, splits: bool, store: &Store) -> (Lit, f64) {
+        let (lo, hi, size) = (store.lo(var), store.hi(var), store.size(var));
+        let middle = store.middle(var);
+        let chosen = match value {
+            Value::Hinted(ValueOrder::Split) => return (Lit::at_most(var, middle), 0.5),
+            Value::Hinted(ValueOrder::Auto | ValueOrder::Min) => lo,
+            Value::Hinted(ValueOrder::Max) => hi,
+            Value::Hinted(ValueOrder::Middle) => nearest(store, var, middle),
+            Value::Random if store.is_dense(var) => store.nth_value(var, self.random.u64(..size)),
+            Value::Random | Value::Phase => nearest(store, var, self.phases[var.index()]),
+        };
+        if splits {
+            let lower_half = Lit::at_most(var, middle);
+            return (if chosen <= middle { lower_half } else { !lower_half }, 0.5);
+        }
+        // Refuting a bound leaves no hole.
+        let lit = if store.is_dense(var) || (lo < chosen && chosen < hi) {
+            Lit::equals(var, chosen)
+        } else if chosen == lo {
+            Lit::at_most(var, lo)
+        } else {
+            !Lit::at_most(var, hi - 1)
+        };
+        (lit, 1.0 / size as f64)
+    }
+
+    /// Makes the variables of the last conflict more attractive.
+    #[inline]
+    pub fn blame(&mut self, solver: &Solver) {
+        solver.for_each_culprit(WIDEST_BLAME, |var| self.weights[var.index()] += 1.0);
+    }
+}
+
+/// The first open variable with the fewest values for its weight.
+#[inline]
+fn best(candidates: &[VarId], store: &mut Store, weight: impl Fn(VarId) -> f32) -> VarId {
+    store.spend(candidates.len());
+    let (mut best, mut best_score) = (candidates[0], 0.0);
+    for &var in candidates {
+        let size = store.size(var);
+        let score = if size > 1 { weight(var) / size.min(u32::MAX.into()) as i64 as f32 } else { 0.0 };
+        if score > best_score {
+            (best, best_score) = (var, score);
+        }
+    }
+    best
+}
+
+fn nearest(store: &Store, var: VarId, target: i64) -> i64 {
+    let target = target.clamp(store.lo(var), store.hi(var));
+    let (below, above) = (store.value_up_to(var, target), store.value_from(var, target));
+    if target.abs_diff(below) <= target.abs_diff(above) { below } else { above }
+}

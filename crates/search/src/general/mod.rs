@@ -1,0 +1,46 @@
+//! The general backtracker: propagation over a store of domains, for any flat model. `docs/search.md` describes it.
+
+mod bounding;
+mod branch;
+mod builder;
+mod clauses;
+mod creep;
+mod enumerate;
+#[cfg(test)]
+mod harness;
+mod inequality;
+mod learning;
+mod portfolio;
+mod probe;
+mod propagators;
+mod setup;
+mod solver;
+mod stepper;
+mod store;
+mod strategy;
+mod tree;
+
+use bezzel_model::engine::{EngineError, Outcome, Question, Settings, Sink};
+use bezzel_model::flat::FlatModel;
+
+#[allow(unused_imports)]
+pub(crate) use probe::probe;
+pub use stepper::{Failure, Pruning, Step, Stepper};
+
+const METHOD: &str = "backtrack";
+
+/// Answers any question but the number of classes. The caller fills in the outcome's `reason`.
+pub(crate) fn run(
+    model: &FlatModel,
+    question: Question<'_>,
+    settings: &Settings,
+    sink: &mut dyn Sink,
+) -> Result<Outcome, EngineError> {
+    match question {
+        Question::Find => Ok(portfolio::solve(model, None, settings, sink)),
+        Question::Optimise => Ok(portfolio::solve(model, model.objective, settings, sink)),
+        Question::List => enumerate::list(model, settings, sink),
+        Question::Count(_) => enumerate::count(model, settings),
+        Question::CountClasses(_) => Err(EngineError::Unfit("the general backtracker doesn't count classes".into())),
+    }
+}

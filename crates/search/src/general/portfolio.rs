@@ -1,0 +1,230 @@
+//! Finds one solution, or the best, with several strategies that take turns.
+//!
+//! In each round, each strategy gets a fixed amount of work and sees only what was known when the round began. Their
+//! findings are then read in a fixed order. So a round may run on one thread or several, with the same result.
+
+use bezzel_model::engine::{Outcome, Settings, Sink, Stopped};
+use bezzel_model::flat::{FlatModel, Hints, Objective, Sense, ValueOrder};
+
+use super::branch::{Brancher, Value};
+use super::builder::Purpose;
+use super::learning::Learner;
+use super::store::Domains;
+use super::strategy::{Dives, Strategy};
+use super::tree::{Tree, Visit};
+use super::{METHOD, bounding, setup};
+
+/// The work of the first round, which doubles up to that of the longest.
+const FIRST_ROUND: u64 = 1 << 18;
+const LONGEST_ROUND: u64 = 1 << 24;
+/// Shorter rounds are not worth a thread.
+const PARALLEL_ROUND: u64 = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// One depth-first search that follows the hints.
+    Systematic,
+    /// One depth-first search that a relaxation bounds and guides.
+    Bounded,
+    /// Restarts with random values.
+    Dives,
+    Learning,
+}
+
+impl Kind {
+    pub const ALL: [Self; 4] = [Self::Systematic, Self::Bounded, Self::Dives, Self::Learning];
+}
+
+/// A solution, with all variables of the solver that found it.
+#[derive(Clone)]
+struct Found {
+    values: Vec<i64>,
+    cost: i128,
+}
+
+/// What one strategy achieved in one round.
+#[derive(Default)]
+struct Turn {
+    found: Option<Found>,
+    /// No solution that was still wanted costs less.
+    floor: Option<i128>,
+    exhausted: bool,
+}
+
+struct Member {
+    kind: Kind,
+    /// Built on its first turn.
+    strategy: Option<Box<dyn Strategy>>,
+    /// The cost that it knows it must beat.
+    ceiling: Option<i128>,
+    /// Its part of a round, in sixteenths.
+    share: u64,
+    turn: Turn,
+}
+
+struct Task<'a> {
+    model: &'a FlatModel,
+    objective: Option<Objective>,
+    settings: &'a Settings,
+}
+
+impl Task<'_> {
+    /// The objective's value as something to minimise, or the reverse.
+    fn oriented(&self, value: i128) -> i128 {
+        if self.objective.is_some_and(|objective| objective.sense == Sense::Maximize) { -value } else { value }
+    }
+
+    fn build(&self, kind: Kind) -> Result<Box<dyn Strategy>, Stopped> {
+        let (model, seed) = (self.model, self.settings.seed);
+        let purpose = if kind == Kind::Learning { Purpose::Learn } else { Purpose::Dive };
+        let mut solver =
+            setup::solver(model, purpose, self.objective.filter(|_| kind == Kind::Bounded), &self.settings.stop)?;
+        let value = match kind {
+            Kind::Systematic if self.objective.is_none() => Value::Hinted(ValueOrder::Min),
+            Kind::Dives => Value::Random,
+            _ => Value::Phase,
+        };
+        let mut brancher = Brancher::for_finding(model, kind == Kind::Systematic, value, &mut solver, seed);
+        self.objective.inspect(|&objective| setup::favour_objective(model, objective, &mut brancher.phases));
+        Ok(match kind {
+            Kind::Systematic | Kind::Bounded => Box::new(Tree::new(solver, brancher)),
+            Kind::Dives => Box::new(Dives::new(Tree::new(solver, brancher))),
+            Kind::Learning => Box::new(Learner::new(solver, brancher, self.objective, self.settings.memory_limit)),
+        })
+    }
+}
+
+impl Member {
+    fn new(kind: Kind, share: u64) -> Self {
+        Self { kind, strategy: None, ceiling: None, share, turn: Turn::default() }
+    }
+
+    /// Takes a turn. What it finds is kept even if it is stopped.
+    fn play(&mut self, task: &Task<'_>, best: Option<&Found>, round: u64) -> Result<(), Stopped> {
+        let strategy = match &mut self.strategy {
+            Some(strategy) => strategy,
+            unbuilt => unbuilt.insert(task.build(self.kind)?),
+        };
+        let until = strategy.solver().store.work + round * self.share / 16;
+        loop {
+            if let (Some(objective), Some(best)) = (task.objective, self.turn.found.as_ref().or(best))
+                && self.ceiling.replace(best.cost) != Some(best.cost)
+            {
+                strategy.demand(objective.better_than(task.oriented(best.cost) as i64), &best.values);
+            }
+            let visit = strategy.advance(until)?;
+            let store = &strategy.solver().store;
+            if visit != Visit::Solution {
+                self.turn.exhausted = visit == Visit::Exhausted;
+                self.turn.floor = task.objective.map(|Objective { value, .. }| {
+                    let (lo, hi) = store.root_bounds(value.var);
+                    task.oriented(value.at(lo).into()).min(task.oriented(value.at(hi).into()))
+                });
+                return Ok(());
+            }
+            let cost = task.objective.map_or(0, |objective| task.oriented(store.min(objective.value)));
+            self.turn.found = Some(Found { values: store.vars().map(|var| store.lo(var)).collect(), cost });
+            if task.objective.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Whether its turn settles the question, so that later ones don't matter.
+    fn is_decisive(&self, task: &Task<'_>) -> bool {
+        self.turn.exhausted || (task.objective.is_none() && self.turn.found.is_some())
+    }
+}
+
+/// Lets the members play, in lanes that run at the same time.
+fn play_round(members: &mut [Member], task: &Task<'_>, best: Option<&Found>, round: u64) -> Result<(), Stopped> {
+    let play_lane = |lane: Vec<&mut Member>| {
+        for member in lane {
+            member.play(task, best, round)?;
+            if member.is_decisive(task) {
+                break;
+            }
+        }
+        Ok(())
+    };
+    let threads = if round < PARALLEL_ROUND { 1 } else { task.settings.threads.min(members.len()) };
+    let mut lanes: Vec<Vec<&mut Member>> = (0..threads).map(|_| Vec::new()).collect();
+    for member in members.iter_mut().filter(|member| member.share > 0) {
+        let lightest = lanes.iter_mut().min_by_key(|lane| lane.iter().map(|member| member.share).sum::<u64>());
+        lightest.expect("there is a thread").push(member);
+    }
+    std::thread::scope(|scope| {
+        let own = lanes.swap_remove(0);
+        let others: Vec<_> = lanes.into_iter().map(|lane| scope.spawn(|| play_lane(lane))).collect();
+        let join = |end: Result<(), Stopped>, other: std::thread::ScopedJoinHandle<'_, _>| {
+            end.and(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        };
+        others.into_iter().fold(play_lane(own), join)
+    })
+}
+
+/// Finds a solution or, given an objective, ever better ones.
+pub(super) fn solve(
+    model: &FlatModel,
+    objective: Option<Objective>,
+    settings: &Settings,
+    sink: &mut dyn Sink,
+) -> Outcome {
+    let applies = |kind: &Kind| match kind {
+        Kind::Systematic => model.hints != Hints::default(),
+        Kind::Bounded => objective.is_some_and(|objective| bounding::applies(model, objective)),
+        Kind::Dives | Kind::Learning => true,
+    };
+    solve_with(&Kind::ALL.into_iter().filter(applies).collect::<Vec<_>>(), model, objective, settings, sink)
+}
+
+/// Solves with these strategies.
+pub(super) fn solve_with(
+    kinds: &[Kind],
+    model: &FlatModel,
+    objective: Option<Objective>,
+    settings: &Settings,
+    sink: &mut dyn Sink,
+) -> Outcome {
+    let task = Task { model, objective, settings };
+    let mut members: Vec<Member> =
+        kinds.iter().map(|&kind| Member::new(kind, if kind == Kind::Learning { 12 } else { 4 })).collect();
+    let mut outcome = Outcome { method: METHOD, ..Outcome::default() };
+    let (mut best, mut floor) = (None::<Found>, None::<i128>);
+    let mut round = FIRST_ROUND;
+    let mut goes_on = true;
+    while goes_on && !outcome.complete {
+        goes_on = play_round(&mut members, &task, best.as_ref(), round).is_ok();
+        let old_floor = floor;
+        for member in &mut members {
+            let is_decisive = member.is_decisive(&task);
+            let turn = std::mem::take(&mut member.turn);
+            if let Some(found) = turn.found.filter(|found| best.as_ref().is_none_or(|best| found.cost < best.cost)) {
+                outcome.count += 1u8;
+                let is_wanted = sink.solution(&found.values[..model.declared()]).is_ok();
+                best = Some(found);
+                if !is_wanted && !is_decisive {
+                    goes_on = false;
+                    break;
+                }
+            }
+            let cost = best.as_ref().map(|best| best.cost);
+            floor = if is_decisive { cost } else { floor.max(turn.floor.map(|own| own.min(cost.unwrap_or(own)))) };
+            if is_decisive || (cost.is_some() && floor >= cost) {
+                outcome.complete = true;
+                break;
+            }
+        }
+        if let Some(floor) = floor.filter(|_| floor != old_floor && objective.is_some()) {
+            sink.bound(task.oriented(floor) as i64);
+        }
+        round = LONGEST_ROUND.min(2 * round);
+    }
+    let value = |cost| objective.map(|_| task.oriented(cost) as i64);
+    (outcome.objective, outcome.bound) = (best.and_then(|best| value(best.cost)), floor.and_then(value));
+    for strategy in members.iter_mut().filter_map(|member| member.strategy.as_mut()) {
+        strategy.report(&mut outcome.stats);
+        outcome.stats.add("work", strategy.solver().store.work);
+    }
+    outcome
+}

@@ -1,0 +1,135 @@
+//! `AllDifferent { items, except }`: no value but `except` occurs twice.
+//!
+//! Removes a fixed item's value from the others at once, in O(n). When every value must be used, `cover` also fixes
+//! a value that has one place left. Hall sets are looked for last: by `matching` among few values, else by `bounds`.
+
+mod bounds;
+mod cover;
+mod matching;
+
+use bezzel_model::flat::{Lit, View};
+use itertools::Itertools;
+
+use super::Propagator;
+use crate::general::builder::{Builder, Purpose, Subscriptions};
+use crate::general::store::{Conflict, Domains, Past, Pruned, SMALL, Slot, Store, Why, event};
+
+/// The widest span of values that is worked on as a bitset.
+const WIDEST: i128 = 1 << 16;
+/// Matching is tried up to this many items times words of values.
+const LARGEST_MATCHING: usize = 512;
+
+pub(super) fn post(builder: &mut Builder, items: &[View], except: Option<i64>) -> Pruned {
+    match *items {
+        [] | [_] => return Ok(()),
+        [left, right] if left != right && except.is_none() => {
+            builder.add(Pair([left, right]));
+            return Ok(());
+        }
+        _ => {}
+    }
+    for &repeated in items.iter().sorted_unstable().tuple_windows().filter(|(a, b)| a == b).map(|pair| pair.0) {
+        except.map_or(Ok(()), |except| builder.require(repeated.equals(except)))?;
+        if except.is_none() {
+            return builder.reject();
+        }
+    }
+    let open = builder.store.add_slots([items.len() as u64]);
+    let tagged = items.iter().copied().zip(0..).collect();
+    builder.add(Values { items: tagged, places: (0..items.len() as u32).collect(), open, except });
+    if except.is_none() { post_hall_sets(builder, items) } else { Ok(()) }
+}
+
+fn post_hall_sets(builder: &mut Builder, items: &[View]) -> Pruned {
+    let store = &builder.store;
+    let (least, most) = items
+        .iter()
+        .fold((i128::MAX, i128::MIN), |(least, most), &item| (least.min(store.min(item)), most.max(store.max(item))));
+    if least.abs().max(most.abs()) >= SMALL.into() {
+        return Ok(());
+    }
+    let span = (most - least < WIDEST && items.iter().all(|&item| store.is_shifted_bitset(item)))
+        .then(|| Span { start: least as i64, words: (most - least) as usize / 64 + 1 });
+    if let Some(span) = span {
+        cover::post(builder, items, span)?;
+    }
+    if builder.purpose != Purpose::Enumerate {
+        match span.filter(|span| span.words * items.len() <= LARGEST_MATCHING) {
+            Some(span) => matching::post(builder, items, span),
+            None => bounds::post(builder, items),
+        }
+    }
+    Ok(())
+}
+
+/// The values that the items can take, as words of 64 from `start` on.
+#[derive(Clone, Copy)]
+struct Span {
+    start: i64,
+    words: usize,
+}
+
+impl Span {
+    #[inline]
+    fn value(self, word: usize, bit: usize) -> i64 {
+        self.start + (word * 64 + bit) as i64
+    }
+}
+
+#[derive(Clone)]
+struct Values {
+    /// Each item with its tag. The first `open` have not given up their value yet.
+    items: Vec<(View, u32)>,
+    /// For each tag, the item's place.
+    places: Vec<u32>,
+    open: Slot,
+    except: Option<i64>,
+}
+
+impl Propagator for Values {
+    fn subscribe(&self, subscriptions: &mut Subscriptions<'_>) {
+        self.items.iter().for_each(|&(item, tag)| subscriptions.react(item.var, event::FIX, tag as usize));
+    }
+
+    fn react(&mut self, tag: usize, store: &mut Store) -> Result<bool, Conflict> {
+        let (open, place) = (store.slot(self.open) as usize, self.places[tag] as usize);
+        if place >= open {
+            return Ok(false);
+        }
+        let (item, last) = (self.items[place].0, open - 1);
+        self.items.swap(place, last);
+        self.places[self.items[place].1 as usize] = place as u32;
+        self.places[tag] = last as u32;
+        store.set_slot(self.open, last as u64);
+        let value = item.at(store.lo(item.var));
+        if Some(value) != self.except {
+            store.spend(last);
+            for &(other, _) in &self.items[..last] {
+                store.exclude(other, value, Why::hint(tag))?;
+            }
+        }
+        Ok(false)
+    }
+
+    fn explain(&mut self, _: Option<Lit>, tag: usize, past: Past<'_>, reason: &mut Vec<Lit>) {
+        reason.push(past.value_lit(self.items[self.places[tag] as usize].0.var));
+    }
+}
+
+#[derive(Clone)]
+struct Pair([View; 2]);
+
+impl Propagator for Pair {
+    fn subscribe(&self, subscriptions: &mut Subscriptions<'_>) {
+        (0..2).for_each(|tag| subscriptions.react(self.0[tag].var, event::FIX, tag));
+    }
+
+    fn react(&mut self, tag: usize, store: &mut Store) -> Result<bool, Conflict> {
+        let item = self.0[tag];
+        store.exclude(self.0[1 - tag], item.at(store.lo(item.var)), Why::hint(tag)).map(|()| false)
+    }
+
+    fn explain(&mut self, _: Option<Lit>, tag: usize, past: Past<'_>, reason: &mut Vec<Lit>) {
+        reason.push(past.value_lit(self.0[tag].var));
+    }
+}

@@ -1,0 +1,271 @@
+//! `sum <= constant` and `sum == constant`, on bounds: no term may use more than the slack that the others leave.
+//!
+//! A long sum keeps its bounds up to date, and visits only the terms that could be wider than the slack. In a short
+//! equation, the last two open variables also mirror each other's holes. Reasons are loosened as far as they allow.
+
+use std::cmp::Reverse;
+
+use bezzel_model::flat::{Lit, VarId, View};
+use num_traits::{AsPrimitive, PrimInt, Signed};
+
+use super::not_equal::exact_quotient;
+use crate::general::builder::{Builder, Subscriptions};
+use crate::general::inequality::Inequality;
+use crate::general::propagators::Propagator;
+use crate::general::propagators::count::events_that_satisfy;
+use crate::general::propagators::element::mirror;
+use crate::general::store::{Conflict, Domains, Past, Pruned, SMALL, Slot, Store, Why, event};
+
+/// A sum of more terms than this is long. Tests need long sums whose assignments can all be tried.
+const LONG: usize = if cfg!(test) { 6 } else { 24 };
+/// An equation of at most this many terms is short.
+const SHORT: usize = 4;
+
+pub(super) fn post(
+    builder: &mut Builder,
+    mut terms: Vec<(i64, VarId)>,
+    equal: bool,
+    constant: i128,
+    when: Option<Lit>,
+) {
+    let store = &mut builder.store;
+    let magnitude = |&(factor, var): &(i64, VarId)| {
+        u128::from(factor.unsigned_abs()) * u128::from(store.lo(var).unsigned_abs().max(store.hi(var).unsigned_abs()))
+    };
+    let total = terms.iter().map(magnitude).fold(constant.unsigned_abs(), u128::saturating_add);
+    if total >= SMALL.into() {
+        return builder.add(Sum { terms, equal, constant, when, mirrors: false, running: None });
+    }
+    let width = |&(factor, var): &(i64, VarId)| factor.abs() * (store.hi(var) - store.lo(var));
+    let running = (terms.len() > LONG).then(|| {
+        terms.sort_by_key(|term| Reverse(width(term)));
+        terms.iter().map(width).collect()
+    });
+    let running = running.map(|widths| Running { widths, slots: store.add_slots(vec![0; 2 * terms.len() + 2]) });
+    let mirrors = equal && terms.len() <= SHORT && terms.iter().filter(|term| store.is_dense(term.1)).count() >= 2;
+    builder.add(Sum { terms, equal, constant: constant as i64, when, mirrors, running });
+}
+
+/// The integers that a sum is worked out in.
+trait Number: PrimInt + Signed + From<i64> + Into<i128> + AsPrimitive<i64> + Send + Sync {}
+
+impl Number for i64 {}
+impl Number for i128 {}
+
+#[derive(Clone)]
+struct Sum<N> {
+    terms: Vec<(i64, VarId)>,
+    equal: bool,
+    constant: N,
+    when: Option<Lit>,
+    mirrors: bool,
+    running: Option<Running>,
+}
+
+#[derive(Clone)]
+struct Running {
+    /// The terms' initial widths, which descend.
+    widths: Vec<i64>,
+    /// The least and greatest value of each term as last seen, and then of the sum.
+    slots: Slot,
+}
+
+/// Hints are a kind, in two bits, and a place among the terms. The place past the end means a refutation.
+const TOO_GREAT: usize = 0;
+const TOO_SMALL: usize = 1;
+/// The place is `SHORT` times that of the term whose hole was copied, plus that of the other open term.
+const MIRRORED: usize = 2;
+/// The term is the only open one, and lacks the value that the equation needs.
+const MISSED: usize = 3;
+
+fn hint(kind: usize, place: usize) -> Why {
+    Why::hint(place * 4 + kind)
+}
+
+impl<N: Number> Sum<N> {
+    #[inline(always)]
+    fn range(store: &Store, (factor, var): (i64, VarId)) -> (N, N) {
+        let times = |value: i64| <N as From<i64>>::from(factor) * value.into();
+        let (a, b) = (times(store.lo(var)), times(store.hi(var)));
+        (a.min(b), a.max(b))
+    }
+
+    /// Keeps a term within `room` of its least value or, if `kind` is `TOO_SMALL`, of its greatest.
+    #[inline(always)]
+    fn tighten(&self, store: &mut Store, place: usize, bounds: (i64, i64), room: N, kind: usize) -> Pruned {
+        let (factor, var) = self.terms[place];
+        let steps: i64 =
+            if factor.unsigned_abs() == 1 { room } else { room / <N as From<i64>>::from(factor).abs() }.as_();
+        if (factor > 0) == (kind == TOO_GREAT) {
+            store.remove_above(var, bounds.0.wrapping_add(steps), hint(kind, place))
+        } else {
+            store.remove_up_to(var, bounds.1.wrapping_sub(steps) - 1, hint(kind, place))
+        }
+    }
+
+    /// The constant less the terms at other `places` than these, which are fixed.
+    #[inline]
+    fn rest(&self, domains: &impl Domains, places: [usize; 2]) -> i128 {
+        let fixed = self.terms.iter().enumerate().filter(|(place, _)| !places.contains(place));
+        self.constant.into() - fixed.map(|(_, term)| i128::from(term.0) * i128::from(domains.lo(term.1))).sum::<i128>()
+    }
+
+    /// The value that the equation asks of the variable at `to`, as a view of the one at `from`.
+    #[inline]
+    fn image(&self, rest: i64, from: usize, to: usize) -> Option<View> {
+        let ((from_factor, var), to_factor) = (self.terms[from], self.terms[to].0);
+        let offset = exact_quotient(rest.into(), to_factor).filter(|_| from_factor.abs() == to_factor.abs())?;
+        Some(View { var, scale: -from_factor.signum() * to_factor.signum(), offset })
+    }
+
+    fn explain_bound(&self, lit: Option<Lit>, sign: i128, pruned: usize, past: Past<'_>, reason: &mut Vec<Lit>) {
+        let factor = |term: &(i64, VarId)| sign * i128::from(term.0);
+        let others = || self.terms.iter().enumerate().filter(|&(place, _)| place != pruned).map(|(_, term)| term);
+        let bound = |term: &(i64, VarId)| i128::from(if factor(term) > 0 { past.lo(term.1) } else { past.hi(term.1) });
+        let mut spare = others().map(|term| factor(term) * bound(term)).sum::<i128>() - sign * self.constant.into() - 1;
+        if let (Some(term), Some(lit)) = (self.terms.get(pruned), lit) {
+            spare += factor(term) * (i128::from(lit.value) + i128::from(factor(term) > 0));
+            reason.extend(self.when);
+        }
+        let start = reason.len();
+        let mut last_factor = 0;
+        for term in others() {
+            let root = past.root_bounds(term.1);
+            let gain = factor(term) * (bound(term) - i128::from(if factor(term) > 0 { root.0 } else { root.1 }));
+            if gain <= spare {
+                spare -= gain;
+            } else {
+                reason.push(past.bound_lit(term.1, factor(term) > 0));
+                last_factor = factor(term);
+            }
+        }
+        if let Some(last) = reason[start..].last_mut().filter(|_| spare >= last_factor.abs()) {
+            last.value = (i128::from(last.value) - spare / last_factor) as i64;
+        }
+    }
+}
+
+impl<N: Number> Propagator for Sum<N> {
+    fn subscribe(&self, subscriptions: &mut Subscriptions<'_>) {
+        self.when.inspect(|&lit| subscriptions.wake(lit.var, events_that_satisfy(lit)));
+        for (place, &(factor, var)) in self.terms.iter().enumerate() {
+            let events = match (self.equal, factor > 0) {
+                (true, _) if self.mirrors => event::CHANGE,
+                (true, _) => event::BOUNDS,
+                (false, true) => event::LOWER,
+                (false, false) => event::UPPER,
+            };
+            if self.running.is_some() {
+                subscriptions.react(var, events, place)
+            } else {
+                subscriptions.wake(var, events)
+            }
+        }
+    }
+
+    fn react(&mut self, place: usize, store: &mut Store) -> Result<bool, Conflict> {
+        let Some(running) = &self.running else { return Ok(true) };
+        let (least, most) = Self::range(store, self.terms[place]);
+        for (side, value) in [least, most].into_iter().enumerate().take(1 + usize::from(self.equal)) {
+            let (own, sum) = (running.slots.at(2 * place + side), running.slots.at(2 * self.terms.len() + side));
+            let change = (value.as_() as u64).wrapping_sub(store.slot(own));
+            if change != 0 {
+                store.set_slot(own, value.as_() as u64);
+                store.set_slot(sum, store.slot(sum).wrapping_add(change));
+            }
+        }
+        Ok(true)
+    }
+
+    fn propagate(&mut self, store: &mut Store) -> Pruned {
+        if self.when.is_some_and(|lit| store.is_false(lit)) {
+            return Ok(());
+        }
+        let (mut least, mut most, mut widest) = (N::zero(), N::zero(), N::zero());
+        let (mut open, mut last_open) = (0, [0; 2]);
+        if let Some(running) = &self.running {
+            let sum = |side| (store.slot(running.slots.at(2 * self.terms.len() + side)) as i64).into();
+            (least, most, widest, open) = (sum(0), sum(1), running.widths[0].into(), self.terms.len());
+        } else {
+            store.spend(self.terms.len());
+            for (place, &term) in self.terms.iter().enumerate() {
+                let (low, high) = Self::range(store, term);
+                (least, most, widest) = (least + low, most + high, widest.max(high - low));
+                if low != high {
+                    (open, last_open) = (open + 1, [place, last_open[0]]);
+                }
+            }
+        }
+        let up = self.constant - least;
+        let down = if self.equal { most - self.constant } else { N::max_value() };
+        let room = up.min(down);
+        if room.is_negative() {
+            return store
+                .refute(self.when, hint(if up.is_negative() { TOO_GREAT } else { TOO_SMALL }, self.terms.len()));
+        }
+        if self.when.is_some_and(|lit| !store.is_true(lit)) {
+            if self.equal && open == 1 {
+                let (place, (factor, var)) = (last_open[0], self.terms[last_open[0]]);
+                let needed = exact_quotient(self.rest(store, [place; 2]), factor);
+                if !needed.is_some_and(|value| store.contains(var, value)) {
+                    return store.refute(self.when, hint(MISSED, place));
+                }
+            }
+            return Ok(());
+        }
+        if widest > room {
+            let wide =
+                self.running.as_ref().map(|running| running.widths.partition_point(|&width| room < width.into()));
+            let wide = wide.unwrap_or(self.terms.len());
+            store.spend(wide);
+            for (place, &term) in self.terms[..wide].iter().enumerate() {
+                let (low, high) = Self::range(store, term);
+                let bounds = (store.lo(term.1), store.hi(term.1));
+                if high - low > up {
+                    self.tighten(store, place, bounds, up, TOO_GREAT)?;
+                }
+                if high - low > down {
+                    self.tighten(store, place, bounds, down, TOO_SMALL)?;
+                }
+            }
+        }
+        if self.mirrors && open == 2 && last_open.iter().all(|&place| store.is_dense(self.terms[place].1)) {
+            let (rest, [a, b]) = (self.rest(store, last_open) as i64, last_open);
+            for (from, to) in [(a, b), (b, a)] {
+                if let Some(image) = self.image(rest, from, to) {
+                    mirror(store, image, self.terms[to].1.into(), hint(MIRRORED, from * SHORT + to))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn explain(&mut self, lit: Option<Lit>, hint: usize, past: Past<'_>, reason: &mut Vec<Lit>) {
+        let (kind, place) = (hint % 4, hint / 4);
+        let open = match kind {
+            TOO_GREAT => return self.explain_bound(lit, 1, place, past, reason),
+            TOO_SMALL => return self.explain_bound(lit, -1, place, past, reason),
+            MIRRORED => [place / SHORT, place % SHORT],
+            _ => [place; 2],
+        };
+        let fixed = self.terms.iter().enumerate().filter(|(place, _)| !open.contains(place));
+        reason.extend(fixed.map(|(_, term)| past.value_lit(term.1)));
+        let mut rest = self.rest(&past, open);
+        if let (MIRRORED, Some(lit)) = (kind, lit) {
+            rest -= i128::from(self.terms[open[1]].0) * i128::from(lit.value);
+            reason.extend(self.when);
+        }
+        let (factor, var) = self.terms[open[0]];
+        reason.extend(exact_quotient(rest, factor).map(|value| !Lit::equals(var, value)));
+    }
+
+    fn inequalities(&self, store: &Store, known: &mut Vec<Inequality>) {
+        if self.when.is_none_or(|lit| store.is_true(lit)) {
+            known.extend([1, -1].into_iter().take(1 + usize::from(self.equal)).map(|sign| Inequality {
+                terms: self.terms.iter().map(|&(factor, var)| (var, sign * i128::from(factor))).collect(),
+                limit: sign * self.constant.into(),
+                conditions: self.when.into_iter().collect(),
+            }));
+        }
+    }
+}

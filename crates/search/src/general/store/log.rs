@@ -1,0 +1,332 @@
+//! The log of literals with their causes, which serves clauses, learning and tracing.
+//!
+//! Each true literal of a logged variable held at the root, or follows from one entry alone. To keep that so, a
+//! pruning that moves a bound over holes or leaves one value is followed by entries that say as much.
+
+use bezzel_model::flat::{Lit, Test, VarId};
+
+use super::read::word_has;
+use super::{Domains, Pruned, Shape, Store};
+
+/// Who pruned: a propagator, by its place, or one of the constants.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::general) struct Source(pub u32);
+
+impl Source {
+    /// The search.
+    pub const DECISION: Self = Self(u32::MAX);
+    /// Earlier entries of the same variable.
+    pub const DOMAIN: Self = Self(u32::MAX - 1);
+    /// The clause that the hint names.
+    pub const CLAUSE: Self = Self(u32::MAX - 2);
+    /// The flat constraint that the hint names, at the root and whatever the other domains are.
+    pub const GIVEN: Self = Self(u32::MAX - 3);
+    /// Several constraints together, for a reason given in full.
+    pub const JOINT: Self = Self(u32::MAX - 4);
+}
+
+/// Why a source pruned: a hint from which it can work the reason out later, or a reason given in full.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::general) struct Why(u32);
+
+impl Why {
+    const STORED: u32 = 1 << 31;
+
+    /// A hint for the source's `explain`, of up to 31 bits.
+    #[inline]
+    pub const fn hint(hint: usize) -> Self {
+        Self(hint as u32 & !Self::STORED)
+    }
+
+    /// The hint, unless the reason was given in full.
+    #[inline]
+    pub fn as_hint(self) -> Option<usize> {
+        (self.0 & Self::STORED == 0).then_some(self.0 as usize)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::general) struct Cause {
+    pub source: Source,
+    pub why: Why,
+}
+
+/// A literal that became true, with its variable's domain just before.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::general) struct Entry {
+    pub lit: Lit,
+    pub cause: Cause,
+    pub depth: u32,
+    pub lo: i64,
+    pub hi: i64,
+    bits: u64,
+    pub(super) previous: u32,
+}
+
+/// Whether `lit` implies `other`, of the same variable, whatever the domain.
+#[inline]
+pub(in crate::general) fn implies(lit: Lit, other: Lit) -> bool {
+    match (lit.test, other.test) {
+        (Test::Eq, _) => other.admits(lit.value),
+        (Test::Le, Test::Le) => lit.value <= other.value,
+        (Test::Gt, Test::Gt) => lit.value >= other.value,
+        (_, Test::Ne) => !lit.admits(other.value),
+        _ => false,
+    }
+}
+
+impl Store {
+    /// Logs every variable and keeps reasons. It comes before the first variable.
+    pub fn explain_everything(&mut self) {
+        self.explaining = true;
+    }
+
+    pub fn keeps_reasons(&self) -> bool {
+        self.explaining
+    }
+
+    /// Logs the changes of `var`.
+    pub fn log_changes_of(&mut self, var: VarId) {
+        self.cells[var.index()].logged = true;
+    }
+
+    #[inline]
+    pub fn log(&self) -> &[Entry] {
+        &self.log
+    }
+
+    /// Empties the log at the root, where nothing needs a reason.
+    pub fn forget_log(&mut self) {
+        debug_assert!(self.levels.is_empty());
+        for entry in self.log.drain(..) {
+            let cell = &mut self.cells[entry.lit.var.index()];
+            cell.last_entry = 0;
+            self.root_bounds[entry.lit.var.index()] = (cell.lo, cell.hi);
+        }
+        self.reasons.clear();
+        self.reason_lits.clear();
+    }
+
+    /// Bounds of `var` that hold at the root. They are kept up to date only if it is logged.
+    #[inline]
+    pub fn root_bounds(&self, var: VarId) -> (i64, i64) {
+        self.root_bounds[var.index()]
+    }
+
+    /// The literal that the last conflict could not set, if any, and its cause.
+    pub fn failure(&self) -> (Option<Lit>, Cause) {
+        self.failure
+    }
+
+    /// The domains as they were when the log had `length` entries.
+    #[inline]
+    pub fn past(&self, length: usize) -> Past<'_> {
+        Past { store: self, length: length as u32 }
+    }
+
+    /// A reason in full: true literals that `list` pushes. It is called only if reasons are kept.
+    #[inline]
+    pub fn because(&mut self, list: impl FnOnce(Past<'_>, &mut Vec<Lit>)) -> Why {
+        if self.explaining {
+            let mut lits = std::mem::take(&mut self.reason_lits);
+            let start = lits.len();
+            list(self.past(self.log.len()), &mut lits);
+            self.spend(lits.len() - start);
+            self.reasons.push((start as u32, lits.len() as u32));
+            self.reason_lits = lits;
+        }
+        Why(Why::STORED | (self.reasons.len() as u32).wrapping_sub(1))
+    }
+
+    /// Makes `lit` true, unless it is, for a reason in full.
+    #[inline]
+    pub fn infer(&mut self, lit: Lit, list: impl FnOnce(Past<'_>, &mut Vec<Lit>)) -> Pruned {
+        if self.is_true(lit) {
+            return Ok(());
+        }
+        let why = self.because(list);
+        self.set(lit, why)
+    }
+
+    /// Fails for a reason in full.
+    pub fn fail_because(&mut self, list: impl FnOnce(Past<'_>, &mut Vec<Lit>)) -> Pruned {
+        let why = self.because(list);
+        self.fail(why)
+    }
+
+    /// The literals of a reason that was given in full.
+    pub fn stored_reason(&self, why: Why) -> &[Lit] {
+        let (start, end) = self.reasons[(why.0 & !Why::STORED) as usize];
+        &self.reason_lits[start as usize..end as usize]
+    }
+
+    /// The entries of `var`, latest first, with their places.
+    #[inline]
+    fn history(&self, var: VarId) -> impl Iterator<Item = (usize, &Entry)> {
+        let mut next = self.cells[var.index()].last_entry;
+        std::iter::from_fn(move || {
+            let place = next.checked_sub(1)? as usize;
+            let entry = &self.log[place];
+            next = entry.previous;
+            Some((place, entry))
+        })
+    }
+
+    /// The place of the entry that made a true literal true, unless it holds at the root.
+    #[inline]
+    pub fn entry_of(&self, lit: Lit) -> Option<usize> {
+        let (cell, value) = (&self.cells[lit.var.index()], lit.value);
+        let mut history = self.history(lit.var);
+        let found = match lit.test {
+            Test::Eq => history.next(),
+            Test::Le => history.find(|(_, entry)| entry.hi > value),
+            Test::Gt => history.find(|(_, entry)| entry.lo <= value),
+            Test::Ne if cell.shape == Shape::Word => history.find(|(_, entry)| word_has(entry.bits, cell.base, value)),
+            Test::Ne => {
+                let (lo, hi) = self.root_bounds[lit.var.index()];
+                if value < lo || value > hi {
+                    None
+                } else if self.is_hole(lit.var, value) {
+                    history.find(|(_, entry)| entry.lit == lit)
+                } else {
+                    history.find(|(_, entry)| entry.lo <= value && value <= entry.hi)
+                }
+            }
+        };
+        found.filter(|(_, entry)| entry.depth > 0).map(|(place, _)| place)
+    }
+
+    /// Logs `lit`, which is about to leave its variable these bounds and bits.
+    pub(super) fn record(&mut self, lit: Lit, lo: i64, hi: i64, bits: u64, why: Why) {
+        let (var, cell) = (lit.var, &mut self.cells[lit.var.index()]);
+        let mut entry = Entry {
+            lit,
+            cause: Cause { source: self.source, why },
+            depth: self.levels.len() as u32,
+            lo: cell.lo,
+            hi: cell.hi,
+            bits: cell.bits,
+            previous: cell.last_entry,
+        };
+        self.log.push(entry);
+        if !cell.binary && lit.test != Test::Eq {
+            (entry.cause.source, entry.bits) = (Source::DOMAIN, bits);
+            match lit.test {
+                Test::Le => entry.hi = lit.value,
+                Test::Gt => entry.lo = lit.value + 1,
+                Test::Eq | Test::Ne => {}
+            }
+            if entry.lo != lo || entry.hi != hi {
+                entry.lit = if entry.lo != lo { !Lit::at_most(var, lo - 1) } else { Lit::at_most(var, hi) };
+                self.log.push(Entry { previous: self.log.len() as u32, ..entry });
+            }
+            if lo == hi {
+                self.log.push(Entry { lit: Lit::equals(var, lo), lo, hi, previous: self.log.len() as u32, ..entry });
+            }
+        }
+        cell.last_entry = self.log.len() as u32;
+    }
+}
+
+/// The domains of logged variables at an earlier moment.
+#[derive(Clone, Copy)]
+pub(in crate::general) struct Past<'a> {
+    store: &'a Store,
+    length: u32,
+}
+
+impl<'a> Past<'a> {
+    /// The first entry of `var` since this moment, which holds its domain at this moment.
+    #[inline]
+    fn next_entry(&self, var: VarId) -> Option<&Entry> {
+        let (mut next, mut found) = (self.store.cells[var.index()].last_entry, None);
+        while next > self.length {
+            let entry = &self.store.log[next as usize - 1];
+            (next, found) = (entry.previous, Some(entry));
+        }
+        found
+    }
+
+    /// Bounds of `var` that need no reason.
+    #[inline]
+    pub fn root_bounds(&self, var: VarId) -> (i64, i64) {
+        self.store.root_bounds(var)
+    }
+
+    /// The depth at which a true literal became true.
+    #[inline]
+    pub fn since(&self, lit: Lit) -> u32 {
+        self.store.entry_of(lit).map_or(0, |place| self.store.log[place].depth)
+    }
+
+    /// Whether `lit` needs no reason.
+    pub fn holds_at_root(&self, lit: Lit) -> bool {
+        self.is_true(lit) && self.since(lit) == 0
+    }
+
+    /// The values that `var` began with.
+    pub fn initial_values(&self, var: VarId) -> impl Iterator<Item = i64> + use<'a> {
+        self.store.initial(var).values()
+    }
+
+    /// Pushes literals that together leave `var` only the values that it had: a sound reason for anything.
+    pub fn describe(&self, var: VarId, reason: &mut Vec<Lit>) {
+        self.confine(var, |_| false, reason);
+    }
+
+    /// Pushes literals that together leave `var` only the values that it had, and those that are `harmless`.
+    pub fn confine(&self, var: VarId, harmless: impl Fn(i64) -> bool, reason: &mut Vec<Lit>) {
+        let (mut lo, mut hi) = self.root_bounds(var);
+        for (place, entry) in self.store.history(var) {
+            let lit = entry.lit;
+            if place >= self.length as usize || entry.cause.source == Source::DOMAIN {
+                continue;
+            }
+            match lit.test {
+                Test::Eq => return reason.push(lit),
+                Test::Le if lit.value < hi => hi = lit.value,
+                Test::Gt if lit.value >= lo => lo = lit.value + 1,
+                Test::Ne if lo <= lit.value && lit.value <= hi && !harmless(lit.value) => {}
+                _ => continue,
+            }
+            reason.push(lit);
+        }
+    }
+
+    /// Pushes the reason for `lit`, which follows from the earlier entries of its variable.
+    pub fn explain_by_domain(&self, lit: Lit, reason: &mut Vec<Lit>) {
+        let start = reason.len();
+        self.confine(lit.var, |value| lit.admits(value), reason);
+        let other_side = (!lit).test;
+        if let Some(place) = reason[start..].iter().position(|bound| bound.test == other_side && lit.test != Test::Eq) {
+            reason.swap_remove(start + place);
+        }
+    }
+}
+
+impl Domains for Past<'_> {
+    #[inline]
+    fn lo(&self, var: VarId) -> i64 {
+        self.next_entry(var).map_or(self.store.lo(var), |entry| entry.lo)
+    }
+
+    #[inline]
+    fn hi(&self, var: VarId) -> i64 {
+        self.next_entry(var).map_or(self.store.hi(var), |entry| entry.hi)
+    }
+
+    #[inline]
+    fn contains(&self, var: VarId, value: i64) -> bool {
+        let cell = &self.store.cells[var.index()];
+        match self.next_entry(var) {
+            None => self.store.contains(var, value),
+            Some(entry) if cell.shape == Shape::Word => word_has(entry.bits, cell.base, value),
+            Some(entry) => {
+                let mut since = self.store.history(var).take_while(|&(place, _)| place >= self.length as usize);
+                (entry.lo..=entry.hi).contains(&value)
+                    && (!self.store.is_hole(var, value)
+                        || since.any(|(_, entry)| entry.lit == !Lit::equals(var, value)))
+            }
+        }
+    }
+}
