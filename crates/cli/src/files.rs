@@ -24,6 +24,9 @@ pub fn read_source(path: &Path) -> Result<Source, Error> {
 /// Reads params from a `.toml` or `.json` file.
 pub fn read_params(path: &Path) -> Result<Params, Error> {
     let source = read_source(path)?;
+    if source.text().trim().is_empty() {
+        return Err(Error::file("use", path, "it is empty"));
+    }
     let data = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
         Some(extension) if extension == "toml" => toml::from_str(source.text())
             .map_err(|error| fault_at(&source, error.span().map_or(0, |span| span.start), error.message()))?,

@@ -104,7 +104,8 @@ impl<'a> Classes<'a> {
         while next < members.len() {
             self.solver.options.settings.stop.check()?;
             for map in 0..self.symmetries.len() {
-                let image = self.symmetries.apply(map, &members[next])?;
+                let image = self.symmetries.apply(map, &members[next]);
+                let image = image.map_err(|error| self.with_cases(error, &[("the solution is", &members[next])]))?;
                 let place = *places.entry(self.identity.hash(&image)).or_insert(members.len());
                 if let Some(other) = preimages.insert((map, place), next) {
                     let (first, second): (&[i64], _) = (&members[other], &members[next]);
@@ -158,8 +159,11 @@ impl<'a> Classes<'a> {
 
     fn fault(&self, map: usize, what: &str, cases: &[(&str, &[i64])]) -> Error {
         let message = format!("the map `{}` {what}", self.symmetries.name(map));
-        let error = Error::from(bezzel_model::Error::new(message).at(self.symmetries.place(map)));
-        cases.iter().fold(error, |error, (words, values)| {
+        self.with_cases(bezzel_model::Error::new(message).at(self.symmetries.place(map)), cases)
+    }
+
+    fn with_cases(&self, error: bezzel_model::Error, cases: &[(&str, &[i64])]) -> Error {
+        cases.iter().fold(error.into(), |error, (words, values)| {
             error.note(format!("{words} {}", Data::Table(self.solver.instance.values(values).into())))
         })
     }

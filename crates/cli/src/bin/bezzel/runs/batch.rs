@@ -1,6 +1,5 @@
 //! Turns the command line into a problem and the params of each run.
 
-use std::ops::Range;
 use std::path::Path;
 
 use bezzel::model::{Place, Source};
@@ -8,6 +7,7 @@ use bezzel::{Data, Error, Params, Problem};
 use serde::Deserialize;
 
 use super::frame::{Frame, Label};
+use super::lines::Lines;
 use crate::options::Input;
 
 /// The runs that a command line asks for: each line of `--each`, with each value of each range.
@@ -16,20 +16,14 @@ pub struct Batch {
     /// What `-p` set to one value.
     fixed: Params,
     ranges: Vec<Span>,
-    lines: Option<Lines>,
+    /// The param of `--each`, and its values.
+    lines: Option<(String, Lines)>,
 }
 
 struct Span {
     name: String,
     first: i64,
     last: i64,
-}
-
-struct Lines {
-    name: String,
-    source: Source,
-    /// The number of each line that is run, and its bytes without the space around them.
-    lines: Vec<(usize, Range<usize>)>,
 }
 
 /// A file, or else a bundled problem.
@@ -65,6 +59,10 @@ impl Batch {
                 ranges.push(span);
             } else if let Some(path) = text.strip_prefix('@') {
                 let source = bezzel::read_source(Path::new(path))?;
+                if source.text().trim().is_empty() {
+                    let error = Error::file("use", Path::new(path), "it is empty");
+                    return Err(error.help(format!("if no text is what you mean, write -p {name}=")));
+                }
                 fixed.insert(name.clone(), parse_value(name, source.text(), default)?);
             } else {
                 fixed.insert(name.clone(), parse_value(name, text, default)?);
@@ -78,14 +76,14 @@ impl Batch {
             if input.params.iter().any(|param| param.0 == *name) {
                 return Err(Error::invalid(format!("`{name}` is set by both -p and --each")));
             }
-            Lines::read(name, path)
+            Ok((name.clone(), Lines::read(path)?))
         });
         Ok(Self { lines: lines.transpose()?, problem, fixed, ranges })
     }
 
     /// The number of runs, which is at least 1.
     pub fn len(&self) -> usize {
-        let lines = self.lines.as_ref().map_or(1, |lines| lines.lines.len());
+        let lines = self.lines.as_ref().map_or(1, |(_, lines)| lines.len());
         self.ranges.iter().fold(lines, |runs, span| runs.saturating_mul(span.len()))
     }
 
@@ -115,12 +113,12 @@ impl Batch {
             varied.shift_insert(0, span.name.clone(), value.into());
         }
         frame.params = self.fixed.iter().chain(&varied).map(|(name, value)| (name.clone(), value.clone())).collect();
-        if let Some(Lines { name, source, lines }) = &self.lines {
-            let (number, span) = lines[rest].clone();
-            let width = lines[lines.len() - 1].0.ilog10() as usize + 1;
+        if let Some((name, lines)) = &self.lines {
+            let (number, text) = (lines.number(rest), lines.text(rest));
+            let width = lines.number(lines.len() - 1).ilog10() as usize + 1;
             frame.labels.insert(0, Label { name: "line".into(), value: number as i64, width });
-            frame.line = Some((number, Place { source: source.clone(), span: span.clone() }));
-            let value = parse_value(name, &source.text()[span], self.problem.default_of(name)?)?;
+            frame.line = Some((lines.source().clone(), number));
+            let value = parse_value(name, &text, self.problem.default_of(name)?)?;
             frame.params.insert(name.clone(), value.clone());
             varied.insert(name.clone(), value);
         }
@@ -143,24 +141,6 @@ impl Span {
 
     fn len(&self) -> usize {
         usize::try_from(self.last.abs_diff(self.first)).unwrap_or(usize::MAX).saturating_add(1)
-    }
-}
-
-impl Lines {
-    fn read(name: &str, path: &Path) -> Result<Self, Error> {
-        let source = bezzel::read_source(path)?;
-        let (mut lines, mut offset) = (Vec::new(), 0);
-        for (number, line) in (1..).zip(source.text().split_inclusive('\n')) {
-            let (start, text) = (offset + line.len() - line.trim_start().len(), line.trim());
-            if !text.is_empty() && !text.starts_with('#') {
-                lines.push((number, start..start + text.len()));
-            }
-            offset += line.len();
-        }
-        if lines.is_empty() {
-            return Err(Error::file("use", path, "it has no line that is neither blank nor a # comment"));
-        }
-        Ok(Self { name: name.to_owned(), source, lines })
     }
 }
 

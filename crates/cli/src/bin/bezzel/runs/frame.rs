@@ -2,7 +2,7 @@
 
 use std::iter::zip;
 
-use bezzel::model::Place;
+use bezzel::model::Source;
 use bezzel::model::engine::EngineError;
 use bezzel::render::one_line;
 use bezzel::{Error, Params};
@@ -46,8 +46,8 @@ pub struct Frame {
     /// What the command line set.
     pub params: Params,
     pub labels: Vec<Label>,
-    /// The number and the place of the run's line of `--each`.
-    pub line: Option<(usize, Place)>,
+    /// The file of `--each`, and the number of the run's line.
+    pub line: Option<(Source, usize)>,
 }
 
 #[derive(Serialize)]
@@ -106,7 +106,7 @@ impl Frame {
         }
         let mut out = report.solutions;
         if self.json {
-            let line = self.line.as_ref().map(|line| line.0);
+            let line = self.line.as_ref().map(|line| line.1);
             push_json(&mut out, &ResultLine { params: &self.params, line, fields: &report.fields });
         } else {
             out.extend(self.row(report.row, report.exit).unwrap_or(report.text).bytes());
@@ -123,10 +123,10 @@ impl Frame {
         };
         let mut diagnostic = diagnostics::diagnostic(error);
         let mut fields = diagnostics::json(&diagnostic);
-        if let Some((number, place)) = &self.line {
-            diagnostic.notes.push(format!("this is for line {number} of `{}`", place.source.name()));
+        if let Some((source, number)) = &self.line {
+            diagnostic.notes.push(format!("this is for line {number} of `{}`", source.name()));
             fields["message"] = diagnostic.to_string().into();
-            fields["file"] = place.source.name().into();
+            fields["file"] = source.name().into();
             fields["line"] = (*number).into();
             fields["column"] = 1.into();
         } else if !self.labels.is_empty() {

@@ -2,6 +2,7 @@
 
 mod batch;
 mod frame;
+mod lines;
 mod news;
 mod report;
 mod run;
