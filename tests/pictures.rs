@@ -45,7 +45,7 @@ fn several_solutions_make_a_numbered_sheet() {
 fn a_full_sheet_says_so_and_the_listing_goes_on() {
     let scratch = Scratch::with("p.toml", "[vars]\nx = '1..1200'");
     scratch.bezzel("solve p.toml --all --picture p.svg").ok().prints("1200 solutions").warns("first 1000");
-    assert_eq!(occurrences(&texts(&scratch, "p.svg"), "x"), 1000);
+    assert_eq!(texts(&scratch, "p.svg").iter().filter(|text| text.starts_with("x: ")).count(), 1000);
 }
 
 #[test]

@@ -30,6 +30,7 @@ pub mod render;
 mod solution;
 mod solver;
 mod stack;
+pub mod trace;
 
 pub use answer::{Answer, Status};
 pub use bezzel_model as model;
@@ -47,7 +48,7 @@ pub use long_run::{Part, PartSum, merge, read_parts};
 pub use num_bigint::BigUint;
 pub use problem::Problem;
 pub use solution::{Solution, Solutions};
-pub use solver::{Flaw, Judgement, Observer, Options, Solver};
+pub use solver::{Flaw, Generated, Judgement, Observer, Options, Puzzle, Solver};
 pub use stack::spawn_worker;
 
 /// Runs the examples of the manual.

@@ -15,4 +15,5 @@ mod text;
 pub use json::write_json;
 pub use svg::{Artist, Drawing, Sheet, TooLarge};
 pub use terminal::Terminal;
+pub(crate) use text::label;
 pub use text::{one_line, plain};

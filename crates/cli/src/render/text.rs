@@ -36,7 +36,7 @@ fn stand_in(c: char) -> char {
 }
 
 /// A value as a cell shows it: harmless, on one line and without quotes.
-pub(super) fn label(value: &Data) -> Cow<'_, str> {
+pub(crate) fn label(value: &Data) -> Cow<'_, str> {
     let nested = |item| match item {
         &Data::List(_) | &Data::Table(_) => format!("[{}]", label(item)).into(),
         Data::Unknown => "?".into(),

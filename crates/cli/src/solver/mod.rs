@@ -2,6 +2,7 @@
 
 mod classes;
 mod counting;
+mod generating;
 mod judging;
 mod searching;
 
@@ -13,6 +14,7 @@ use bezzel_model::{Instance, Judge, Lowering};
 use num_bigint::BigUint;
 
 pub(crate) use classes::Classes;
+pub use generating::{Generated, Puzzle};
 pub use judging::{Flaw, Judgement};
 
 use crate::digest::hash_values;

@@ -4,7 +4,7 @@ use std::slice;
 
 use bezzel_model::{Data, Style};
 
-use super::{Layer, item};
+use super::{Layer, has_dimensions, item};
 use crate::render::text::is_blank;
 
 /// A value read as rows. A list of scalars is one row, and a scalar among rows is a row of one.
@@ -84,6 +84,8 @@ pub struct Board<'a> {
     /// Whether the rows are so unequal that their rectangle is mostly empty. Such a board has nothing but its cells.
     pub sparse: bool,
     pub regions: Option<Matrix<'a>>,
+    /// Walls that only a picture has room for. The regions are then cages, drawn inside their cells.
+    pub boxes: Option<Matrix<'a>>,
     pub notes: Option<Matrix<'a>>,
     pub other: Option<Matrix<'a>>,
     top: Option<&'a Data>,
@@ -99,7 +101,11 @@ impl<'a> Board<'a> {
         if height * width > 8 * area + 10_000 || area == 0 {
             return Self { sparse: area > 0, ..bare };
         }
-        let regions = layer.regions.map(Matrix::new);
+        let (boxes, regions) = match layer.regions.filter(|regions| has_dimensions(regions, 3)).and_then(Data::as_list)
+        {
+            Some([boxes, cages]) => (Some(Matrix::new(boxes)), Some(Matrix::new(cages))),
+            _ => (None, layer.regions.map(Matrix::new)),
+        };
         let outlined = regions.is_some_and(|regions| {
             let known = || regions.rows().flatten().filter(|region| **region != Data::Unknown);
             known().all(|region| matches!(region, Data::Bool(_)))
@@ -109,6 +115,7 @@ impl<'a> Board<'a> {
             framed: !outlined && layer.regions.or(layer.top).or(layer.left).is_some(),
             outlined,
             regions,
+            boxes,
             notes: layer.notes.map(Matrix::new),
             top: layer.top,
             left: layer.left,

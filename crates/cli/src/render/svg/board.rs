@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::canvas::{Anchor, Canvas, Font, INK, MARK, Point, RULE, SOFT_INK, Strokes, WHITE};
 use super::grid::{Grid, split_sums};
-use super::path;
+use super::{cages, path};
 use crate::render::palette::Palette;
 use crate::render::scene::Board;
 use crate::render::text::label;
@@ -43,10 +43,14 @@ pub fn annotate(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid) {
     for (r, c, _) in board.cells.cells() {
         if let Some(note) = board.note(r, c) {
             let (x, y) = grid.corner(r, c);
-            canvas.text((x + 3.0, y + 7.0), NOTE, &label(note));
+            let text = label(note);
+            if board.boxes.is_some() && board.style == Style::Grid {
+                canvas.block((x + 2.0, y + 2.0), (NOTE.width(&text) + 2.5, 10.5), WHITE);
+            }
+            canvas.text((x + 3.0, y + 7.5), NOTE, &text);
         }
         if board.is_marked(r, c) {
-            let (corner, size) = grid.inset(r, c, 3.0);
+            let (corner, size) = grid.inset(r, c, 1.6);
             canvas.plate(corner, size, 5.0, None, (MARK, 2.0));
         }
     }
@@ -100,8 +104,15 @@ fn rule(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid) {
     if !board.outlined && board.style != Style::Tiles {
         lines(INK, 1.2, &|side, r, c| matches!(cells(side, r, c), [Some(_), None] | [None, Some(_)]));
     }
-    let wall = |side, r, c| if side == Side::Top { board.has_wall_above(r, c) } else { board.has_wall_left(r, c) };
+    let wall = |side: Side, r, c| match (board.boxes, side.neighbour(r, c)) {
+        (Some(boxes), other) => boxes.get(r, c) != boxes.get(other.0, other.1),
+        _ if side == Side::Top => board.has_wall_above(r, c),
+        _ => board.has_wall_left(r, c),
+    };
     lines(INK, if board.outlined { 3.5 } else { 2.4 }, &wall);
+    if let Some(regions) = board.boxes.and(board.regions) {
+        cages::draw(canvas, board, regions, grid);
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,14 +1,15 @@
 //! Where a board's cells and clues stand in a picture.
 
-use bezzel_model::Data;
+use bezzel_model::{Data, Style};
 use itertools::Itertools;
 
 use super::canvas::{Anchor, Canvas, Font, Point, SOFT_INK};
 use crate::render::scene::Board;
 use crate::render::text::label;
 
-/// The side of a square cell.
+/// The side of a square cell, and of one that needs room for a path or a cage.
 const SIDE: f64 = 36.0;
+const ROOMY_SIDE: f64 = 44.0;
 const CLUE: Font = Font { size: 15.0, colour: SOFT_INK, anchor: Anchor::Middle, bold: true };
 const CLUE_HEIGHT: f64 = 20.0;
 const CLUE_GAP: f64 = 7.0;
@@ -38,14 +39,15 @@ impl Grid {
         let fitting = ((SIDE - 8.0) / widest).floor();
         let square = fitting >= 12.0;
         let size = if square { fitting.min(20.0) } else { CLUE.size };
+        let side = if board.style == Style::Path || board.boxes.is_some() { ROOMY_SIDE } else { SIDE };
         let margin = (0..board.height).map(|r| board.left(r).iter().map(clue_width).sum()).fold(0.0, f64::max);
         let depth = (0..board.width).map(|c| board.top(c).len()).max().unwrap_or(0);
         let mut edges = vec![at.0 + margin.ceil()];
         for (c, width) in widths[..board.width].iter().enumerate() {
-            edges.push(edges[c] + if square { SIDE } else { (width * size + 16.0).ceil().max(SIDE) });
+            edges.push(edges[c] + if square { side } else { (width * size + 16.0).ceil().max(SIDE) });
         }
         let top = at.1 + depth as f64 * CLUE_HEIGHT + if depth > 0 { 4.0 } else { 0.0 };
-        Self { edges, top, row_height: if square { SIDE } else { 30.0 }, font: Font::new(size) }
+        Self { edges, top, row_height: if square { side } else { 30.0 }, font: Font::new(size) }
     }
 
     /// The upper left corner of a cell, which may lie just past the board.

@@ -2,6 +2,7 @@
 
 mod arcs;
 mod board;
+mod cages;
 mod canvas;
 mod gantt;
 mod grid;
@@ -96,18 +97,20 @@ impl Artist {
         let middle = at.1 + LINE_HEIGHT / 2.0 - 3.0;
         let (mut right, mut below) = (at.0, at);
         if let Some(heading) = heading {
-            canvas.text((at.0, middle), HEADING, &heading);
-            (right, below.1) = (at.0 + HEADING.width(&heading), at.1 + LINE_HEIGHT);
+            let (font, text) = match scene {
+                Scene::Value(value, marked) => (
+                    Font { colour: if *marked { MARK } else { INK }, ..HEADING },
+                    format!("{heading}: {}", label(value)),
+                ),
+                _ => (HEADING, heading),
+            };
+            canvas.text((at.0, middle), font, &text);
+            (right, below.1) = (at.0 + font.width(&text), at.1 + LINE_HEIGHT);
         }
         self.widths.resize(self.widths.len().max(number + 1), Vec::new());
         let (widths, palette) = (&mut self.widths[number], &mut self.palette);
         let end = match scene {
-            Scene::Value(value, marked) => {
-                let (font, text) =
-                    (Font { colour: if *marked { MARK } else { INK }, bold: true, ..HEADING }, label(value));
-                canvas.text((right + 6.0, middle), font, &text);
-                (right + 6.0 + font.width(&text), below.1)
-            }
+            Scene::Value(..) => below,
             Scene::Board(board) => board::draw(canvas, board, &Grid::new(board, below, widths), palette),
             Scene::Arcs(arcs) => arcs::draw(canvas, arcs, Grid::new(&arcs.row, below, widths), palette),
             Scene::Gantt(gantt) => gantt::draw(canvas, gantt, below, palette),

@@ -25,7 +25,8 @@ fn letters_become_chessmen_only_if_all_of_them_can() {
 fn users_text_stays_text() {
     let value = Data::from(HOSTILE);
     let svg = sheet(&[Panel { name: HOSTILE.into(), value, ..panel(Style::Grid, "0") }], &[], 2);
-    assert_eq!(texts(&svg), [HOSTILE; 6]);
+    let line = format!("{HOSTILE}: {HOSTILE}");
+    assert_eq!(texts(&svg), [HOSTILE, &line, HOSTILE, &line]);
 }
 
 #[test]

@@ -70,8 +70,8 @@ impl Writer<'_, '_> {
                 let clue = board.top(c).iter().rev().nth(above).unwrap_or(&Data::Unknown);
                 let room = column.inner.saturating_sub(width(clue));
                 // A label stands where the cells under it do.
-                let is_text = |cell: &Data| matches!(cell, Data::Text(_)) && width(cell) > 1;
-                let lead = if board.cells.get(0, c).is_some_and(is_text) { 0 } else { room };
+                let is_text = |cell: &Data| matches!(cell, Data::Text(_));
+                let lead = if !layout.numeric && board.cells.get(0, c).is_some_and(is_text) { 0 } else { room };
                 pen.spaces(usize::from(column.gap) + column.before + lead);
                 pen.value(clue);
                 pen.spaces(room - lead + column.after);
@@ -176,7 +176,7 @@ impl Writer<'_, '_> {
         }
         let width = width(cell);
         let room = column.inner.saturating_sub(width);
-        let lead = if matches!(cell, Data::Int(_)) || (width == 1 && column.inner <= 2) { room } else { 0 };
+        let lead = if layout.numeric || matches!(cell, Data::Int(_)) { room } else { 0 };
         let stroke = |other| if !layout.painted && layout.links((r, other), (r, c)) { "─" } else { " " };
         let padding = if layout.painted { ink } else { Ink::Plain };
         pen.ink(padding);

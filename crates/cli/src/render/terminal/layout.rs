@@ -14,7 +14,7 @@ use crate::render::text::width;
 /// A cell that is wider sticks out, so that one long text doesn't pad every row.
 const WIDEST: usize = 120;
 /// Up to this width all columns are made equal, which keeps a board square.
-const WIDEST_EQUAL: usize = 4;
+const WIDEST_EQUAL: usize = 5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Column {
@@ -41,6 +41,8 @@ pub struct Layout {
     pub lines: Vec<bool>,
     /// Whether cells have a background colour.
     pub painted: bool,
+    /// Whether the cells are short and some are numbers, so that text too stands on the right.
+    pub numeric: bool,
     /// Each cell's place on the path, from 1; empty if there is none.
     ranks: Vec<u32>,
     /// For each place on the path, whether a line leads to it.
@@ -88,6 +90,7 @@ impl Layout {
             column.inner = board.top(c).iter().map(width).fold(column.inner, usize::max).clamp(1, WIDEST);
         }
         let widest = columns.iter().map(|column| column.inner).max().unwrap_or(0);
+        self.numeric = widest <= WIDEST_EQUAL && board.cells.cells().any(|(_, _, cell)| matches!(cell, Data::Int(_)));
         if widest <= WIDEST_EQUAL && !board.cells.is_row() {
             columns.iter_mut().for_each(|column| column.inner = widest);
         }

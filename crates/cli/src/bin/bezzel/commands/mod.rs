@@ -6,11 +6,13 @@ mod completions;
 mod count;
 mod example;
 mod flatzinc;
+mod generate;
 mod merge;
 mod minizinc;
 mod schema;
 mod solve;
 mod test;
+mod trace;
 
 // Only the command that is run has its arguments built, which keeps start-up cheap.
 #[derive(clap::Subcommand)]
@@ -26,6 +28,10 @@ pub enum Command {
     Check(check::Check),
     /// Check the known answers in problem files, on both engines
     Test(test::Test),
+    /// Make a puzzle with exactly one solution and no spare clue
+    Generate(generate::Generate),
+    /// Step through the backtracking, as text or as a page
+    Trace(trace::Trace),
     /// Add up the parts of a count
     Merge(merge::Merge),
     /// List the bundled problems, or print one to start from
@@ -48,6 +54,8 @@ impl Command {
             Self::Compare(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Test(command) => command.run(),
+            Self::Generate(command) => command.run(),
+            Self::Trace(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Example(command) => command.run(),
             Self::Flatzinc(command) => command.run(),

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use bezzel::Error;
 
 pub use self::batch::{Batch, open_problem};
-pub use self::frame::{Column, Frame, Layout, align};
+pub use self::frame::{Column, Frame, Layout, align, push_json};
 pub use self::news::News;
 pub use self::report::{Report, Times, describe_incomplete};
 pub use self::run::{Case, Job, Run, perform};

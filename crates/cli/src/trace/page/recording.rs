@@ -1,0 +1,239 @@
+//! The data of the page. Steps differ little from one another, so each shape, text and domain is stored once.
+
+use std::hash::Hash;
+use std::ops::ControlFlow;
+
+use bezzel_model::flat::VarId;
+use bezzel_model::{Data, Domain, Instance, Panel, Presenter};
+use indexmap::IndexSet;
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::Error;
+use crate::render::Artist;
+use crate::trace::{Effect, Event, Narrator, State};
+
+/// The trace is cut when the boards drawn for it, or the data kept, pass these sizes.
+const MOST_DRAWN: usize = 200 << 20;
+const MOST_KEPT: usize = 12 << 20;
+/// What the page shows at most: variables, lines about one step, and characters in such a line.
+const MOST_VARIABLES: usize = 600;
+const MOST_LINES: usize = 40;
+const LONGEST_LINE: usize = 240;
+/// A domain of up to this many values is shown value by value. A script's bit operations hold no more.
+const MOST_CHIPS: u128 = 31;
+
+#[derive(Serialize)]
+struct Variable {
+    name: String,
+    /// Its declared values, or none if they are too many.
+    chips: Vec<String>,
+}
+
+/// How a variable's domain looks at one step.
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize)]
+struct Look {
+    /// Bit sets of the chips that remain, and of those that this step removed. Without chips, `removed` is a flag.
+    left: u32,
+    removed: u32,
+    assigned: bool,
+    text: String,
+}
+
+/// A board: its size, and its shapes as ranges of their numbers, each given by its start and end.
+#[derive(PartialEq, Eq, Hash, Serialize)]
+struct Frame(u32, u32, Vec<usize>);
+
+#[derive(Serialize)]
+struct Step {
+    kind: &'static str,
+    /// The node of the tree at which the search stands afterwards.
+    node: usize,
+    frame: Option<usize>,
+    /// The headline and the details, among the texts.
+    lines: Vec<usize>,
+    /// Each variable that looks different from the step before, with its look.
+    looks: Vec<(usize, usize)>,
+}
+
+#[derive(Serialize)]
+struct Node {
+    parent: Option<usize>,
+    /// Its choice in short, among the texts.
+    label: usize,
+    /// The variable of that choice.
+    variable: Option<u32>,
+    #[serde(skip)]
+    frame: Option<usize>,
+    #[serde(skip)]
+    outline: Vec<usize>,
+}
+
+#[derive(Serialize)]
+pub struct Recording<'a> {
+    #[serde(skip)]
+    instance: &'a Instance,
+    #[serde(skip)]
+    presenter: Presenter<'a>,
+    #[serde(skip)]
+    artist: Artist,
+    /// The nodes from the root to the current one.
+    #[serde(skip)]
+    path: Vec<usize>,
+    #[serde(skip)]
+    current_looks: Vec<Option<usize>>,
+    #[serde(skip)]
+    drawn: usize,
+    #[serde(skip)]
+    kept: usize,
+    variables: Vec<Variable>,
+    unlisted: usize,
+    texts: IndexSet<String>,
+    shapes: IndexSet<String>,
+    frames: IndexSet<Frame>,
+    looks: IndexSet<Look>,
+    nodes: Vec<Node>,
+    steps: Vec<Step>,
+}
+
+impl<'a> Recording<'a> {
+    pub fn new(instance: &'a Instance) -> Self {
+        let narrator = Narrator(instance);
+        let variable = |(var, domain): (VarId, &Domain)| {
+            let values = domain.values().take(if domain.size() <= MOST_CHIPS { usize::MAX } else { 0 });
+            Variable { name: narrator.variable(var), chips: values.map(|value| narrator.value(var, value)).collect() }
+        };
+        let variables = (0..).map(VarId).zip(instance.domains()).take(MOST_VARIABLES).map(variable).collect_vec();
+        Self {
+            instance,
+            presenter: instance.presenter(),
+            artist: Artist::default(),
+            path: Vec::new(),
+            current_looks: vec![None; variables.len()],
+            drawn: 0,
+            kept: 0,
+            unlisted: instance.domains().len() - variables.len(),
+            variables,
+            texts: IndexSet::new(),
+            shapes: IndexSet::new(),
+            frames: IndexSet::new(),
+            looks: IndexSet::new(),
+            nodes: Vec::new(),
+            steps: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, event: Event<'_>, state: &State) -> Result<ControlFlow<()>, Error> {
+        if self.drawn > MOST_DRAWN || self.kept > MOST_KEPT {
+            return Ok(ControlFlow::Break(()));
+        }
+        let narrator = Narrator(self.instance);
+        let mut lines = vec![narrator.headline(event)];
+        let (kind, effect) = match event {
+            Event::Start(effect) | Event::Choice(_, effect) => {
+                self.enter(event, state, effect.failure.is_some());
+                let mut removals = narrator.removals(effect);
+                lines.extend(removals.by_ref().take(MOST_LINES));
+                lines.extend(removals.next().map(|_| "and more".into()));
+                lines.extend(effect.failure.map(|failure| narrator.failure(failure)));
+                (if effect.failure.is_some() { "failure" } else { "choice" }, Some(effect))
+            }
+            Event::Solution(_, values, _) => {
+                // A fault in `[show]` is forgiven only while values are missing.
+                self.presenter.show(values)?;
+                ("solution", None)
+            }
+            Event::Back(_) => {
+                self.path.truncate(state.depth() + 1);
+                ("back", None)
+            }
+        };
+        let node = self.path[state.depth()];
+        let lines = lines.into_iter().map(|line| self.text(line)).collect_vec();
+        let looks = self.changed_looks(state, effect);
+        self.kept += 120 + 6 * lines.len() + 10 * looks.len();
+        self.steps.push(Step { kind, node, frame: self.nodes[node].frame, lines, looks });
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn text(&mut self, mut text: String) -> usize {
+        if let Some((end, _)) = text.char_indices().nth(LONGEST_LINE) {
+            text.replace_range(end.., "…");
+        }
+        intern(&mut self.texts, &mut self.kept, text.len(), text)
+    }
+
+    /// Adds a node to the tree, and draws its board.
+    fn enter(&mut self, event: Event<'_>, state: &State, failed: bool) {
+        self.path.truncate(state.depth());
+        let parent = self.path.last().copied();
+        let choice = if let Event::Choice(choice, _) = event { Some(choice) } else { None };
+        let label = choice.map(|choice| match Narrator(self.instance).comparison(choice) {
+            ("=", value) => value,
+            (sign, value) => format!("{sign}{value}"),
+        });
+        let label = self.text(label.unwrap_or_default());
+        let panels = self.presenter.show_partial(state.values()).ok();
+        let outline = panels.iter().flatten().flat_map(|panel| outline(&panel.value)).collect_vec();
+        // Values that clash can make a board lose its shape, as when two numbers claim one place in a row.
+        let garbled = failed && parent.is_some_and(|parent| self.nodes[parent].outline != outline);
+        let frame = panels.filter(|_| !garbled).and_then(|panels| self.draw(&panels));
+        let frame = frame.or_else(|| self.nodes[parent?].frame);
+        self.path.push(self.nodes.len());
+        self.nodes.push(Node { parent, label, variable: choice.map(|choice| choice.var.0), frame, outline });
+    }
+
+    fn draw(&mut self, panels: &[Panel]) -> Option<usize> {
+        let drawing = self.artist.draw(panels, &[]);
+        self.drawn += drawing.as_ref().map_or(MOST_DRAWN / 10, |drawing| drawing.shapes.len() + cells(panels) * 16);
+        let drawing = drawing.ok()?;
+        let numbers = drawing.shapes.lines().map(|shape| match self.shapes.get_index_of(shape) {
+            Some(number) => number,
+            None => intern(&mut self.shapes, &mut self.kept, shape.len(), shape.to_owned()),
+        });
+        let ranges = numbers.map(|number| [number, number + 1]);
+        let ranges = ranges.coalesce(|a, b| if a[1] == b[0] { Ok([a[0], b[1]]) } else { Err((a, b)) }).flatten();
+        let frame = Frame(drawing.width.ceil() as u32, drawing.height.ceil() as u32, ranges.collect());
+        Some(intern(&mut self.frames, &mut self.kept, 5 * frame.2.len(), frame))
+    }
+
+    fn changed_looks(&mut self, state: &State, effect: Option<&Effect>) -> Vec<(usize, usize)> {
+        let mut looks = vec![Look::default(); self.variables.len()];
+        let declared = self.instance.domains();
+        let chips = |place: usize, values: &Domain| match self.variables[place].chips.len() {
+            0 => 1,
+            _ => declared[place].values().rev().fold(0, |bits, value| bits << 1 | u32::from(values.contains(value))),
+        };
+        for removal in effect.iter().flat_map(|effect| &effect.removals) {
+            if let Some(look) = looks.get_mut(removal.var.index()) {
+                look.removed |= chips(removal.var.index(), &removal.values);
+            }
+        }
+        for (place, (look, domain)) in looks.iter_mut().zip(state.domains()).enumerate() {
+            look.left = if domain.is_empty() { 0 } else { chips(place, domain) };
+            look.assigned = state.values()[place].is_some();
+            if self.variables[place].chips.is_empty() {
+                look.text = Narrator(self.instance).values(VarId(place as u32), domain);
+            }
+        }
+        let numbers = looks.into_iter().map(|look| intern(&mut self.looks, &mut self.kept, 50 + look.text.len(), look));
+        numbers.enumerate().filter(|&(place, look)| self.current_looks[place].replace(look) != Some(look)).collect()
+    }
+}
+
+/// The number of `item` in `set`. If it is new, its `size` is added to `kept`.
+fn intern<T: Hash + Eq>(set: &mut IndexSet<T>, kept: &mut usize, size: usize, item: T) -> usize {
+    let (number, is_new) = set.insert_full(item);
+    *kept += if is_new { size } else { 0 };
+    number
+}
+
+/// The lengths of a list and of its rows.
+fn outline(value: &Data) -> impl Iterator<Item = usize> {
+    let rows = value.as_list().unwrap_or_default();
+    rows.iter().filter_map(|row| Some(row.as_list()?.len())).chain([rows.len()])
+}
+
+fn cells(panels: &[Panel]) -> usize {
+    panels.iter().flat_map(|panel| outline(&panel.value)).sum()
+}
