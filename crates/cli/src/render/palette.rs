@@ -36,8 +36,8 @@ const COLOURS: [(&str, Colour); 16] = [
     ("magenta", colour(0xda86c4, 176)),
     ("grey", colour(0xc2c6cc, 250)),
     ("olive", colour(0xb3b35f, 143)),
-    ("ivory", colour(0xfbeed5, 230)),
     ("indigo", colour(0x8e97dd, 104)),
+    ("ivory", colour(0xfbeed5, 230)),
 ];
 
 /// Gives a value the same colour in each solution.

@@ -48,7 +48,7 @@ impl Narrator<'_> {
             Failure::Broken(Cause::Objective) => "fails to improve the objective".into(),
             Failure::Broken(Cause::Domains) => "fails on the domains".into(),
             Failure::Broken(cause) => format!("fails {}", self.cause(cause)),
-            Failure::Emptied(var) => format!("fails: {} has no value left", self.variable(var)),
+            Failure::Emptied(var) => format!("fails because {} has no value left", self.variable(var)),
         }
     }
 

@@ -14,6 +14,8 @@ use recording::Recording;
 /// The limits within which the other levels are run, to count their nodes.
 const COUNTED_STEPS: u64 = 200_000;
 const COUNTED_WORK: u64 = 200_000_000;
+/// How much of that work one step of working out `[show]` is worth.
+const WORK_PER_SHOWN: u64 = 20;
 
 /// A page that replays a trace, and needs no network.
 pub struct Page {
@@ -32,7 +34,7 @@ impl Tracer<'_> {
         propagation: Propagation,
         limits: Limits,
     ) -> Result<Page, Error> {
-        let mut recording = Recording::new(self.instance);
+        let mut recording = Recording::new(self.instance, limits.work / WORK_PER_SHOWN);
         let summary = self.run(propagation, limits, &mut |event, state| recording.add(event, state))?;
         let mut levels = Vec::new();
         for level in [Propagation::None, Propagation::Forward, Propagation::Full] {

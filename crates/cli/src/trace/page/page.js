@@ -17,10 +17,11 @@ function showHeading() {
   $("cut").hidden = !data.cut;
   $("cut").textContent = `The search goes on: this page is cut off after its first ${counted(steps.length, "step")}.`;
   const methods = { none: "plain backtracking", forward: "forward checking", full: "the engine's propagation" };
-  const most = Math.max(1, ...data.levels.map((level) => level.nodes));
+  // A count that was given up has a bar that is longer than all others, and fades out.
+  const scale = Math.max(1, ...data.levels.map(({ nodes, finished }) => (finished ? nodes : 2 * nodes)));
   for (const { name, nodes, finished } of data.levels) {
-    const bar = element("i", []);
-    bar.style.width = `${(100 * nodes) / most}%`;
+    const bar = element("i", [], finished ? "" : "endless");
+    if (finished) bar.style.width = `${(100 * nodes) / scale}%`;
     const heading = element("th", [element("b", name), element("small", methods[name])]);
     const total = element("td", [`${finished ? "" : "at least "}${number(nodes)}`, bar]);
     $("levels").append(element("tr", [heading, total], name === data.propagation ? "shown" : ""));

@@ -1,7 +1,9 @@
 //! The data of the page. Steps differ little from one another, so each shape, text and domain is stored once.
 
 use std::hash::Hash;
+use std::iter::zip;
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
 use bezzel_model::flat::VarId;
 use bezzel_model::{Data, Domain, Instance, Panel, Presenter};
@@ -13,8 +15,7 @@ use crate::Error;
 use crate::render::Artist;
 use crate::trace::{Effect, Event, Narrator, State};
 
-/// The trace is cut when the boards drawn for it, or the data kept, pass these sizes.
-const MOST_DRAWN: usize = 200 << 20;
+/// The trace is cut when the data pass this many bytes.
 const MOST_KEPT: usize = 12 << 20;
 /// What the page shows at most: variables, lines about one step, and characters in such a line.
 const MOST_VARIABLES: usize = 600;
@@ -65,8 +66,6 @@ struct Node {
     variable: Option<u32>,
     #[serde(skip)]
     frame: Option<usize>,
-    #[serde(skip)]
-    outline: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -77,13 +76,15 @@ pub struct Recording<'a> {
     presenter: Presenter<'a>,
     #[serde(skip)]
     artist: Artist,
-    /// The nodes from the root to the current one.
+    /// The nodes from the root to the current one, each with its panels.
     #[serde(skip)]
-    path: Vec<usize>,
+    path: Vec<(usize, Rc<[Panel]>)>,
     #[serde(skip)]
     current_looks: Vec<Option<usize>>,
     #[serde(skip)]
-    drawn: usize,
+    work: u64,
+    #[serde(skip)]
+    most_work: u64,
     #[serde(skip)]
     kept: usize,
     variables: Vec<Variable>,
@@ -97,7 +98,8 @@ pub struct Recording<'a> {
 }
 
 impl<'a> Recording<'a> {
-    pub fn new(instance: &'a Instance) -> Self {
+    /// `most_work` bounds the steps of the interpreter, and the drawing, that go into the boards.
+    pub fn new(instance: &'a Instance, most_work: u64) -> Self {
         let narrator = Narrator(instance);
         let variable = |(var, domain): (VarId, &Domain)| {
             let values = domain.values().take(if domain.size() <= MOST_CHIPS { usize::MAX } else { 0 });
@@ -110,7 +112,8 @@ impl<'a> Recording<'a> {
             artist: Artist::default(),
             path: Vec::new(),
             current_looks: vec![None; variables.len()],
-            drawn: 0,
+            work: 0,
+            most_work,
             kept: 0,
             unlisted: instance.domains().len() - variables.len(),
             variables,
@@ -124,7 +127,7 @@ impl<'a> Recording<'a> {
     }
 
     pub fn add(&mut self, event: Event<'_>, state: &State) -> Result<ControlFlow<()>, Error> {
-        if self.drawn > MOST_DRAWN || self.kept > MOST_KEPT {
+        if self.work > self.most_work || self.kept > MOST_KEPT {
             return Ok(ControlFlow::Break(()));
         }
         let narrator = Narrator(self.instance);
@@ -148,7 +151,7 @@ impl<'a> Recording<'a> {
                 ("back", None)
             }
         };
-        let node = self.path[state.depth()];
+        let node = self.path[state.depth()].0;
         let lines = lines.into_iter().map(|line| self.text(line)).collect_vec();
         let looks = self.changed_looks(state, effect);
         self.kept += 120 + 6 * lines.len() + 10 * looks.len();
@@ -166,27 +169,28 @@ impl<'a> Recording<'a> {
     /// Adds a node to the tree, and draws its board.
     fn enter(&mut self, event: Event<'_>, state: &State, failed: bool) {
         self.path.truncate(state.depth());
-        let parent = self.path.last().copied();
+        let (parent, before) = self.path.last().cloned().unzip();
         let choice = if let Event::Choice(choice, _) = event { Some(choice) } else { None };
         let label = choice.map(|choice| match Narrator(self.instance).comparison(choice) {
             ("=", value) => value,
             (sign, value) => format!("{sign}{value}"),
         });
         let label = self.text(label.unwrap_or_default());
-        let panels = self.presenter.show_partial(state.values()).ok();
-        let outline = panels.iter().flatten().flat_map(|panel| outline(&panel.value)).collect_vec();
-        // Values that clash can make a board lose its shape, as when two numbers claim one place in a row.
-        let garbled = failed && parent.is_some_and(|parent| self.nodes[parent].outline != outline);
-        let frame = panels.filter(|_| !garbled).and_then(|panels| self.draw(&panels));
-        let frame = frame.or_else(|| self.nodes[parent?].frame);
-        self.path.push(self.nodes.len());
-        self.nodes.push(Node { parent, label, variable: choice.map(|choice| choice.var.0), frame, outline });
+        let before = before.unwrap_or_default();
+        // Values that clash can shift a board out of shape, as when two numbers claim one place in a row.
+        let is_sound = |panels: &Vec<Panel>| !failed || zip(panels, &*before).all(|(a, b)| extends(&a.value, &b.value));
+        let panels: Option<Rc<[Panel]>> =
+            self.presenter.show_partial(state.values()).ok().filter(is_sound).map(Rc::from);
+        self.work += self.presenter.work();
+        let changed = panels.as_ref().filter(|&panels| *panels != before);
+        let frame = changed.and_then(|panels| self.draw(panels)).or_else(|| self.nodes[parent?].frame);
+        self.path.push((self.nodes.len(), changed.cloned().unwrap_or(before)));
+        self.nodes.push(Node { parent, label, variable: choice.map(|choice| choice.var.0), frame });
     }
 
     fn draw(&mut self, panels: &[Panel]) -> Option<usize> {
-        let drawing = self.artist.draw(panels, &[]);
-        self.drawn += drawing.as_ref().map_or(MOST_DRAWN / 10, |drawing| drawing.shapes.len() + cells(panels) * 16);
-        let drawing = drawing.ok()?;
+        let drawing = self.artist.draw(panels, &[]).ok()?;
+        self.work += drawing.shapes.len() as u64 / 2;
         let numbers = drawing.shapes.lines().map(|shape| match self.shapes.get_index_of(shape) {
             Some(number) => number,
             None => intern(&mut self.shapes, &mut self.kept, shape.len(), shape.to_owned()),
@@ -228,12 +232,14 @@ fn intern<T: Hash + Eq>(set: &mut IndexSet<T>, kept: &mut usize, size: usize, it
     number
 }
 
-/// The lengths of a list and of its rows.
-fn outline(value: &Data) -> impl Iterator<Item = usize> {
-    let rows = value.as_list().unwrap_or_default();
-    rows.iter().filter_map(|row| Some(row.as_list()?.len())).chain([rows.len()])
-}
-
-fn cells(panels: &[Panel]) -> usize {
-    panels.iter().flat_map(|panel| outline(&panel.value)).sum()
+/// Whether `new` has the shape of `old`, and all that was known in it.
+fn extends(new: &Data, old: &Data) -> bool {
+    match (new, old) {
+        (_, Data::Unknown) => true,
+        (Data::List(new), Data::List(old)) => {
+            new.len() == old.len() && zip(new, old).all(|(new, old)| extends(new, old))
+        }
+        (Data::Table(new), Data::Table(old)) => zip(new.values(), old.values()).all(|(new, old)| extends(new, old)),
+        _ => new == old,
+    }
 }

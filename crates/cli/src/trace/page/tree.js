@@ -1,7 +1,7 @@
 // The search tree on a canvas. Leaves stand side by side, and a parent over the middle of its children.
 // A tree that is too large for the canvas follows the current node.
 class Tree {
-  static MARGIN = 14;
+  static MARGIN = 16;
 
   constructor(canvas, { nodes, steps, texts }) {
     this.canvas = canvas;

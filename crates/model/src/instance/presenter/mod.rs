@@ -103,6 +103,11 @@ impl<'a> Presenter<'a> {
         &self.arrays
     }
 
+    /// Roughly the steps that the last call took.
+    pub fn work(&self) -> u64 {
+        self.interpreter.as_ref().map_or(self.instance.domains.len() as u64, Interpreter::steps)
+    }
+
     /// Like `show`, for an assignment to some of the variables. What it leaves open is [`Data::Unknown`].
     pub fn show_partial(&mut self, values: &[Option<i64>]) -> Result<Vec<Panel>, Error> {
         let Some(interpreter) = &mut self.interpreter else {
