@@ -30,3 +30,12 @@ pub use limits::STACK_BYTES;
 pub use lower::Lowering;
 pub use panel::{Panel, Style};
 pub use problem::{Expect, Problem};
+
+/// Maps each item. Collecting results would lose the length, and grow the vector step by step.
+fn try_map<T, U>(items: &[T], mut map: impl FnMut(&T) -> Result<U, Error>) -> Result<Vec<U>, Error> {
+    let mut mapped = Vec::with_capacity(items.len());
+    for item in items {
+        mapped.push(map(item)?);
+    }
+    Ok(mapped)
+}

@@ -14,6 +14,7 @@ impl<'p> Interpreter<'p> {
         self.provided(defined, self.value_of(term, Sort::Int)?, span)
     }
 
+    #[inline(never)]
     pub(super) fn negate(&mut self, operand: &'p Expr) -> Result<Value, Error> {
         let value = self.eval(operand)?;
         if let Some(constant) = value.as_int() {
@@ -24,6 +25,7 @@ impl<'p> Interpreter<'p> {
         self.result(negated, &[&value], operand.span)
     }
 
+    #[inline(never)]
     pub(super) fn power(&mut self, base: &'p Expr, exponent: &'p Expr) -> Result<Value, Error> {
         let (value, times) = (self.eval(base)?, self.eval(exponent)?);
         let times = self.constant_int(&times, exponent.span, "an exponent")?;
@@ -55,6 +57,7 @@ impl<'p> Interpreter<'p> {
         self.value_of(term, Sort::Int)
     }
 
+    #[inline(never)]
     pub(super) fn sum(&mut self, first: &'p Expr, rest: &'p [(Sign, Expr)]) -> Result<Value, Error> {
         let mut value = self.eval(first)?;
         if !matches!(value, Value::Int(_) | Value::Bool(_) | Value::Open(_)) && rest[0].0 == Sign::Plus {
@@ -75,6 +78,7 @@ impl<'p> Interpreter<'p> {
     }
 
     /// `+` on lists or on strings.
+    #[inline(never)]
     fn join(&mut self, first: Value, span: Span, rest: &'p [(Sign, Expr)]) -> Result<Value, Error> {
         let mut parts = vec![(first, span)];
         for (sign, operand) in rest {
@@ -108,6 +112,7 @@ impl<'p> Interpreter<'p> {
         self.provided(defined, joined, span)
     }
 
+    #[inline(never)]
     pub(super) fn product(&mut self, first: &'p Expr, rest: &'p [(Factor, Expr)]) -> Result<Value, Error> {
         let (mut left, mut span) = (self.eval(first)?, first.span);
         for (factor, operand) in rest {
@@ -145,6 +150,7 @@ impl<'p> Interpreter<'p> {
         self.provided(defined, value, left.1)
     }
 
+    #[inline(never)]
     fn repeat(&mut self, (list, span): (&Value, Span), times: (&Value, Span)) -> Result<Value, Error> {
         let times = self.constant_int(times.0, times.1, "the number of repeats")?.max(0);
         let once = self.list(list, span)?;

@@ -66,6 +66,7 @@ impl Hash for Call {
 }
 
 impl<'p> Interpreter<'p> {
+    #[inline(never)]
     pub(super) fn call(&mut self, callee: &'p Callee, arguments: &'p [Expr], span: Span) -> Result<Value, Error> {
         match callee {
             Callee::Named(name) => Err(Error::new(format!("there is no function `{}`", name.text))),

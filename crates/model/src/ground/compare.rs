@@ -14,7 +14,16 @@ use crate::{Domain, Error, VarArray};
 pub(super) type Operand<'v> = (&'v Value, Span);
 
 impl<'p> Interpreter<'p> {
+    #[inline(never)]
     pub(super) fn comparisons(&mut self, first: &'p Expr, rest: &'p [(Comparison, Expr)]) -> Result<Value, Error> {
+        // Filters test one stored constant against a list of others, turn after turn, and need copy neither.
+        if let [(comparison @ (Comparison::In | Comparison::NotIn), collection)] = rest
+            && let (Some(item), Some(Value::List(list))) = (self.stored(first), self.stored(collection))
+            && item.is_constant()
+            && list.is_constant()
+        {
+            return Ok(Value::Bool(list.find(item).is_some() == (*comparison == Comparison::In)));
+        }
         let (mut left, mut span) = (self.eval(first)?, first.span);
         let mut links = SmallVec::<[TermId; 4]>::new();
         for (comparison, operand) in rest {

@@ -156,7 +156,11 @@ impl Interpreter<'_> {
         limits::LIST_ITEMS.check(leaves.len() as u128 + value.len().unwrap_or_default())?;
         let list = self.list(value, span)?;
         self.spend(list.items.len() as u64)?;
-        list.items.iter().try_for_each(|item| self.flatten_into(item, span, leaves))
+        leaves.reserve(list.leaves as usize);
+        for item in &list.items {
+            if item.sort().is_some() { leaves.push(item.clone()) } else { self.flatten_into(item, span, leaves)? }
+        }
+        Ok(())
     }
 
     /// The scalars of a list, at any depth.

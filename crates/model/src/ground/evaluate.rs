@@ -10,22 +10,46 @@ use crate::{Error, limits};
 impl<'p> Interpreter<'p> {
     #[inline]
     pub fn eval(&mut self, expr: &'p Expr) -> Result<Value, Error> {
-        match &expr.kind {
-            Kind::Int(value) => Ok(Value::Int(*value)),
-            Kind::Local(slot) => match &self.locals[self.base + slot].1 {
-                Value::Int(value) => Ok(Value::Int(*value)),
-                Value::Failed(error) => Err(Error::clone(error)),
-                value => Ok(value.clone()),
-            },
-            _ => {
-                self.depth += 1;
-                let value = self.eval_compound(expr);
-                self.depth -= 1;
-                value.map_err(|error| self.locate(error, expr.span))
-            }
+        match (&expr.kind, self.stored(expr)) {
+            (&Kind::Int(value), _) | (_, Some(&Value::Int(value))) => Ok(Value::Int(value)),
+            (_, Some(Value::Failed(error))) => Err(Error::clone(error)),
+            (_, Some(value)) => Ok(value.clone()),
+            (_, None) => self.eval_nested(expr),
         }
     }
 
+    /// The value of an expression that only names one that exists already. Most operands do.
+    #[inline]
+    pub(super) fn stored(&self, expr: &Expr) -> Option<&Value> {
+        match &expr.kind {
+            Kind::Local(slot) => Some(&self.locals[self.base + slot].1),
+            Kind::Global(place) => self.globals[*place].as_ref(),
+            Kind::Invariant(place, _) => self.invariants[*place].as_ref(),
+            Kind::Index(target, subscripts) => self.stored_item(target, subscripts),
+            _ => None,
+        }
+    }
+
+    fn stored_item(&self, target: &Expr, subscripts: &[Expr]) -> Option<&Value> {
+        let named = |expr: &Expr| if let Kind::Index(..) = expr.kind { None } else { self.stored(expr) };
+        let item = subscripts.iter().try_fold(named(target)?, |value, subscript| match (value, named(subscript)?) {
+            (Value::List(list), key @ Value::Int(_)) if list.defined == TermId::TRUE => {
+                Some(&list.items[list.index.place(key, list.items.len())?])
+            }
+            _ => None,
+        });
+        item.filter(|item| !matches!(item, Value::Failed(_)))
+    }
+
+    fn eval_nested(&mut self, expr: &'p Expr) -> Result<Value, Error> {
+        self.depth += 1;
+        let value = self.eval_compound(expr);
+        self.depth -= 1;
+        value.map_err(|error| self.locate(error, expr.span))
+    }
+
+    /// The larger operators are not inlined, which keeps this frame, that every level of nesting takes, small.
+    #[inline]
     fn eval_compound(&mut self, expr: &'p Expr) -> Result<Value, Error> {
         limits::EXPANDED_NESTING.check(self.depth)?;
         self.spend(1)?;
@@ -36,10 +60,7 @@ impl<'p> Interpreter<'p> {
             Kind::Name(name) => Err(Error::new(format!("there is no `{name}`"))),
             Kind::Global(place) => self.global(*place),
             Kind::Invariant(place, inner) => self.invariant(*place, inner),
-            Kind::List(items) => {
-                let items = items.iter().map(|item| self.item(item)).collect::<Result<_, _>>()?;
-                self.list_of(items)
-            }
+            Kind::List(items) => self.literal_list(items),
             Kind::Comprehension(comprehension) => self.comprehension(comprehension),
             Kind::Range(Some(low), Some(high)) => Ok(Value::Range(self.range_end(low)?, self.range_end(high)?)),
             Kind::Range(..) => Err(Error::new("a range needs both its ends, unless it is a subscript")),
@@ -60,6 +81,16 @@ impl<'p> Interpreter<'p> {
         }
     }
 
+    #[inline(never)]
+    fn literal_list(&mut self, exprs: &'p [Expr]) -> Result<Value, Error> {
+        let mut items = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            items.push(self.item(expr)?);
+        }
+        self.list_of(items)
+    }
+
+    #[inline(never)]
     fn invariant(&mut self, place: usize, expr: &'p Expr) -> Result<Value, Error> {
         if let Some(value) = &self.invariants[place] {
             return Ok(value.clone());
@@ -102,6 +133,7 @@ impl<'p> Interpreter<'p> {
         self.constant_int(&value, expr.span, "the bounds of a range")
     }
 
+    #[inline(never)]
     fn logic(&mut self, connective: Connective, operands: &'p [Expr]) -> Result<Value, Error> {
         let mut terms = SmallVec::<[TermId; 4]>::new();
         for (place, operand) in operands.iter().enumerate() {
@@ -126,6 +158,7 @@ impl<'p> Interpreter<'p> {
         self.boolean(term)
     }
 
+    #[inline(never)]
     fn choice(&mut self, [condition, chosen, otherwise]: &'p [Expr; 3]) -> Result<Value, Error> {
         match self.condition(condition)? {
             TermId::TRUE => self.eval(chosen),

@@ -144,6 +144,7 @@ impl<'p> Interpreter<'p> {
         (self.base, self.depth) = (0, 0);
     }
 
+    #[inline(never)]
     pub(super) fn comprehension(&mut self, comprehension: &'p Comprehension) -> Result<Value, Error> {
         let (mut items, mut conditions, mut leaves) = (Vec::new(), Vec::new(), 0);
         let keeps_turns = self.is_partial();

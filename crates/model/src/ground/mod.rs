@@ -147,6 +147,7 @@ impl<'p> Interpreter<'p> {
     }
 
     /// The value of a param, a define or a variable array.
+    #[inline(never)]
     pub fn global(&mut self, place: usize) -> Result<Value, Error> {
         if let Some(value) = &self.globals[place] {
             return Ok(value.clone());

@@ -21,6 +21,7 @@ enum Subscript {
 type Subscripts = SmallVec<[(Subscript, Span); 2]>;
 
 impl<'p> Interpreter<'p> {
+    #[inline(never)]
     pub(super) fn subscripted(&mut self, target: &'p Expr, subscripts: &'p [Expr]) -> Result<Value, Error> {
         let value = self.eval(target)?;
         let mut path = Subscripts::new();
@@ -83,7 +84,7 @@ impl<'p> Interpreter<'p> {
             }
             (Value::List(list), Subscript::Slice(low, high)) => {
                 let items = &list.items[self.slice(list, (*low, *high), name, *span)?];
-                let items = items.iter().map(|item| self.follow((item, name), rest)).try_collect()?;
+                let items = if rest.is_empty() { items.to_vec() } else { self.follow_each(items, name, rest)? };
                 let mut slice = self.new_list(items)?;
                 (slice.is_block, slice.defined) = (list.is_block, list.defined);
                 Ok(slice.into())
@@ -114,6 +115,10 @@ impl<'p> Interpreter<'p> {
                     .locate(if is_text { error.help("`chars(s)[i]` is a string's character") } else { error }, *span))
             }
         }
+    }
+
+    fn follow_each(&mut self, items: &[Value], name: Span, path: &[(Subscript, Span)]) -> Result<Vec<Value>, Error> {
+        crate::try_map(items, |item| self.follow((item, name), path))
     }
 
     /// The place in `list`, which stands at `name`, of the item with a constant `key`.
@@ -204,7 +209,7 @@ impl<'p> Interpreter<'p> {
         rest: &[(Subscript, Span)],
     ) -> Result<Value, Error> {
         let place = self.place_of(index, items.len(), key)?;
-        let items: Vec<Value> = items.iter().map(|item| self.follow((item, name), rest)).try_collect()?;
+        let items = self.follow_each(items, name, rest)?;
         let conditions = [self.definedness([key.0]), self.terms.within(place, 0, items.len() as i64 - 1)];
         let (defined, item) = (self.terms.and(conditions), self.select(place, &items, name)?);
         self.provided(defined, item, name)

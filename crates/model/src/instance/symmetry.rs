@@ -37,6 +37,13 @@ impl<'a> Symmetries<'a> {
         let Some(source) = instance.source.as_ref().filter(|source| !source.problem.0.symmetries.is_empty()) else {
             return Ok(symmetries);
         };
+        let rules = source.problem.0.symmetries.iter().flat_map(|symmetry| &symmetry.rules);
+        if let Some(name) =
+            rules.flat_map(|rule| [&rule.from.array, &rule.to.array]).find(|name| symmetries.array(name).aux)
+        {
+            let place = source.problem.0.place(name.span);
+            return Err(Error::new(format!("`{}` is `aux`, so a map cannot name it", place.text())).at(place));
+        }
         let revisit = || Interpreter::revisit(instance, stop).expect("the instance has a source");
         let [open, _] = symmetries.interpreters.insert([revisit(), revisit()]);
         for declaration in &source.problem.0.symmetries {

@@ -35,7 +35,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn views(&mut self, terms: &[TermId]) -> Result<Vec<View>, Error> {
-        terms.iter().map(|&term| self.view(term)).collect()
+        crate::try_map(terms, |&term| self.view(term))
     }
 
     /// The view that is 1 when `lit` holds, and otherwise 0.

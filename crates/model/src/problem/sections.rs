@@ -150,7 +150,6 @@ impl Parsed {
                     if let Kind::Global(place) = array.kind { Some(&self.declarations[place].body) } else { None };
                 let place = array.span.place(sources);
                 let fault = match declared {
-                    Some(Body::Variables(variables)) if variables.aux => "is `aux`, so a map cannot name it".to_owned(),
                     Some(Body::Variables(variables)) if variables.dimensions.len() == subscripts.len() => continue,
                     // One subscript on the right may be an address.
                     Some(Body::Variables(_)) if std::ptr::eq(array, &to.array) && subscripts.len() == 1 => continue,

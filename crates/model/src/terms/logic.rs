@@ -13,11 +13,13 @@ impl Terms {
         self.apply(op, operands, (0, 1))
     }
 
+    #[inline]
     pub fn not(&mut self, term: TermId) -> TermId {
-        match &self[term] {
-            Term::Apply(Op::Not, operands) => operands[0],
-            _ => self.predicate(Op::Not, smallvec![term]),
-        }
+        self.entries[term.index()].negation.unwrap_or_else(|| {
+            let negation = self.push(Term::Apply(Op::Not, smallvec![term]), (0, 1));
+            self.entries[negation.index()].negation = Some(term);
+            *self.entries[term.index()].negation.insert(negation)
+        })
     }
 
     pub fn and(&mut self, operands: impl IntoIterator<Item = TermId>) -> TermId {

@@ -108,6 +108,7 @@ pub(crate) fn lists<T, const N: usize>(operands: &[T]) -> [&[T]; N] {
 }
 
 impl Term {
+    #[inline]
     pub fn for_each_operand(&self, mut visit: impl FnMut(TermId)) {
         match self {
             Self::Const(_) | Self::Var(_) => {}
@@ -123,22 +124,24 @@ struct Entry {
     /// By interval arithmetic on the declared domains.
     bounds: Bounds,
     depth: u32,
-    /// Kept so that growing the table reads no term.
-    hash: u32,
+    /// Its `Not`, once that is built. These are many, and so stay out of the table.
+    negation: Option<TermId>,
 }
 
 /// The graph. Its builders fold constants, but never call a term constant that reads a variable, such as `x - x`.
 #[derive(Clone, Debug)]
 pub(crate) struct Terms {
     entries: Vec<Entry>,
-    table: HashTable<TermId>,
+    /// With each term's hash, so that neither a miss nor growing reads a term.
+    table: HashTable<(u32, TermId)>,
 }
 
 impl Default for Terms {
     fn default() -> Self {
-        let mut terms = Self { entries: Vec::new(), table: HashTable::new() };
+        let mut terms = Self { entries: Vec::with_capacity(256), table: HashTable::with_capacity(256) };
         terms.constant(0);
         terms.constant(1);
+        (terms.entries[0].negation, terms.entries[1].negation) = (Some(TermId::TRUE), Some(TermId::FALSE));
         terms
     }
 }
@@ -191,16 +194,20 @@ impl Terms {
     fn intern(&mut self, term: Term, bounds: Bounds) -> TermId {
         let hash = FxBuildHasher.hash_one(&term) as u32;
         let spread = |hash: u32| u64::from(hash).wrapping_mul(0x9e37_79b9_0000_0001);
-        let entries = &mut self.entries;
-        if let Some(&id) = self.table.find(spread(hash), |id| entries[id.index()].term == term) {
-            return id;
+        let is_same = |known: &(u32, TermId)| known.0 == hash && self.entries[known.1.index()].term == term;
+        if let Some(known) = self.table.find(spread(hash), is_same) {
+            return known.1;
         }
-        let mut depth = 0;
-        term.for_each_operand(|operand| depth = depth.max(entries[operand.index()].depth + 1));
-        let id = TermId(entries.len() as u32);
-        entries.push(Entry { term, bounds, depth, hash });
-        self.table.insert_unique(spread(hash), id, |id| spread(entries[id.index()].hash));
+        let id = self.push(term, bounds);
+        self.table.insert_unique(spread(hash), (hash, id), |known| spread(known.0));
         id
+    }
+
+    fn push(&mut self, term: Term, bounds: Bounds) -> TermId {
+        let mut depth = 0;
+        term.for_each_operand(|operand| depth = depth.max(self.depth(operand) + 1));
+        self.entries.push(Entry { term, bounds, depth, negation: None });
+        TermId(self.entries.len() as u32 - 1)
     }
 
     /// The term `op(operands)`, or its value if they are all constants.

@@ -1,5 +1,7 @@
 //! `grid`: a matrix of strings, from text as people type it or spreadsheets save it.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
 use super::text::{characters, numbered_lines};
@@ -7,6 +9,7 @@ use super::{Arguments, Interpreter, Value};
 use crate::{Error, limits};
 
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
+const BLANK: &str = ".";
 const RULINGS: [char; 4] = ['|', '+', '-', '='];
 
 type Rows<'t> = Vec<Vec<&'t str>>;
@@ -67,17 +70,21 @@ fn separated(line: &str) -> Vec<&str> {
     let cells = line.split(ends_cell).map(str::trim);
     let unquoted =
         cells.map(|cell| cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, str::trim));
-    unquoted.map(|cell| if cell.is_empty() { "." } else { cell }).collect()
+    unquoted.map(|cell| if cell.is_empty() { BLANK } else { cell }).collect()
 }
 
 fn with_shape(text: &str, height: i64, width: i64) -> Result<Rows<'_>, Error> {
     if height < 1 || width < 1 {
         return Err(Error::new(format!("a grid cannot have {height} rows of {width}")));
     }
-    let as_written = by_lines(text).map(|rows| (rows.len() as i64, rows.first().map_or(0, Vec::len) as i64, rows));
-    let complaint = match as_written {
-        Ok((rows, columns, cells)) if (rows, columns) == (height, width) => return Ok(cells),
-        Ok((rows, columns, _)) => format!("read line by line, it is {rows} by {columns}"),
+    let complaint = match by_lines(text) {
+        Ok(rows) => {
+            let complaint = format!("read line by line, it is {} by {}", rows.len(), rows.first().map_or(0, Vec::len));
+            match fitted(rows, height as usize, width as usize, text.contains(SEPARATORS)) {
+                Some(rows) => return Ok(rows),
+                None => complaint,
+            }
+        }
         Err(error) => error.to_string(),
     };
     let is_cell = |piece: &&str| !piece.trim_matches(RULINGS).is_empty();
@@ -93,4 +100,27 @@ fn with_shape(text: &str, height: i64, width: i64) -> Result<Rows<'_>, Error> {
         ))
         .note(complaint)),
     }
+}
+
+/// The rows in the wanted shape. A spreadsheet may have saved them on one line, or with blank rows or columns to spare.
+fn fitted(rows: Rows<'_>, height: usize, width: usize, is_sheet: bool) -> Option<Rows<'_>> {
+    let columns = rows.first()?.len();
+    match rows.len() {
+        _ if (rows.len(), columns) == (height, width) => Some(rows),
+        _ if !is_sheet => None,
+        1 if height.checked_mul(width) == Some(columns) => Some(rows[0].chunks(width).map(<[&str]>::to_vec).collect()),
+        _ => {
+            let across = kept(columns, width, |column| rows.iter().all(|row| row[column] == BLANK))?;
+            let down = kept(rows.len(), height, |row| rows[row].iter().all(|&cell| cell == BLANK))?;
+            Some(rows[down].iter().map(|row| row[across.clone()].to_vec()).collect())
+        }
+    }
+}
+
+/// The `wanted` neighbouring lines that hold all that are not blank, if only one choice of them does.
+fn kept(lines: usize, wanted: usize, is_blank: impl Fn(usize) -> bool) -> Option<Range<usize>> {
+    let spare = lines.checked_sub(wanted)?;
+    let leading = (0..spare).take_while(|&line| is_blank(line)).count();
+    let trailing = (wanted..lines).rev().take_while(|&line| is_blank(line)).count();
+    (leading + trailing == spare).then_some(leading..leading + wanted)
 }

@@ -15,9 +15,9 @@ use itertools::Itertools;
 
 use super::compare::Operand;
 use super::{Interpreter, List, Sort, Value};
-use crate::Error;
 use crate::syntax::ast::{Expr, Span};
 use crate::terms::TermId;
+use crate::{Error, try_map};
 
 type Function = for<'p> fn(&mut Interpreter<'p>, &Arguments<'_>) -> Result<Value, Error>;
 
@@ -213,7 +213,7 @@ impl Interpreter<'_> {
             self.check_item(item, matches!(item.sort(), Some(Sort::Int | Sort::Bool)), span, "integers")?;
             self.scalar(item, span)
         };
-        items.iter().map(term).collect()
+        try_map(items, term)
     }
 
     fn booleans(&self, items: &[Value], span: Span) -> Result<Vec<TermId>, Error> {
@@ -221,7 +221,7 @@ impl Interpreter<'_> {
             self.check_item(item, item.sort() == Some(Sort::Bool), span, "booleans")?;
             self.truth(item, span)
         };
-        items.iter().map(term).collect()
+        try_map(items, term)
     }
 
     /// The terms of scalars that are all strings or all integers, with which it is.
@@ -233,6 +233,6 @@ impl Interpreter<'_> {
             self.check_item(item, item.sort() == Some(Sort::Text), span, "values of one type")?;
             self.scalar(item, span)
         };
-        Ok((items.iter().map(term).try_collect()?, Sort::Text))
+        Ok((try_map(items, term)?, Sort::Text))
     }
 }
