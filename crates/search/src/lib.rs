@@ -1,11 +1,30 @@
 //! The native engine of bezzel: backtracking with propagation, a bit-parallel kernel, and counting methods.
+//!
+//! `general` takes any flat model. `structure` recognises the many that are a `cover`: options, items to cover exactly
+//! once, and conflicts. The `kernel`, `parity`, `symmetry`, `memo` and `signs` work on that, and `choice` picks among
+//! them all. `docs/counting.md` describes the methods.
 
+mod choice;
+mod cost;
+mod cover;
 mod general;
+mod kernel;
+mod lists;
+mod memo;
+mod parity;
+mod signs;
+mod simd;
+mod structure;
+mod symmetry;
+#[cfg(test)]
+mod tests;
 
 use bezzel_model::engine::{Engine, EngineError, Outcome, Question, Settings, Sink};
 use bezzel_model::flat::FlatModel;
 
+pub use choice::{Estimate, estimate};
 pub use general::{Failure, Pruning, Step, Stepper};
+pub use parity::{Parity, parity};
 
 /// The search engine. It picks a method from the model's structure, unless [`Settings::method`] names one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,6 +42,6 @@ impl Engine for Search {
         settings: &Settings,
         sink: &mut dyn Sink,
     ) -> Result<Outcome, EngineError> {
-        general::run(model, question, settings, sink)
+        choice::answer(model, question, settings, simd::level()?, sink)
     }
 }

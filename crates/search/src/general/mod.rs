@@ -23,7 +23,6 @@ mod tree;
 use bezzel_model::engine::{EngineError, Outcome, Question, Settings, Sink};
 use bezzel_model::flat::FlatModel;
 
-#[allow(unused_imports)]
 pub(crate) use probe::probe;
 pub use stepper::{Failure, Pruning, Step, Stepper};
 

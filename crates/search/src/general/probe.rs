@@ -53,7 +53,6 @@ pub(super) fn estimate_work(tree: &mut Tree) -> Result<f64, Stopped> {
 
 /// Walks random paths until `visit` declines more. It hears the number of branches at each node of a path, and whether
 /// the path ends in a solution.
-#[allow(dead_code)]
 pub(crate) fn probe(
     model: &FlatModel,
     seed: u64,

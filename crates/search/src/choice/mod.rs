@@ -1,0 +1,124 @@
+//! Chooses the method for each question, and says why. Every choice goes by structure and by estimated cost.
+
+mod count;
+mod estimate;
+mod parts;
+mod scaled;
+mod solutions;
+
+use bezzel_model::engine::schedule::Halt;
+use bezzel_model::engine::{EngineError, Method, Outcome, Question, Settings, Sink, Stop, Stopped};
+use bezzel_model::flat::FlatModel;
+use fearless_simd::Level;
+
+pub use self::estimate::{Estimate, estimate};
+use crate::cost::{Cost, ENDLESS, MILLISECOND};
+use crate::general;
+use crate::parity::Parity;
+use crate::structure::{Effort, Structure, option_count};
+
+/// A model with more options than this is left to the general backtracker.
+const MOST_OPTIONS: u128 = 1 << 21;
+
+/// What every method is given.
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    settings: &'a Settings,
+    level: Level,
+}
+
+/// Answers a question, with the vector instructions of `level`.
+pub(crate) fn answer(
+    model: &FlatModel,
+    question: Question<'_>,
+    settings: &Settings,
+    level: Level,
+    sink: &mut dyn Sink,
+) -> Result<Outcome, EngineError> {
+    let run = Run { settings, level };
+    let outcome = match (question, settings.method) {
+        (_, Method::Backtrack) => run.backtrack(model, question, sink, ASKED_FOR),
+        (Question::Count(maps), _) => run.count(model, maps),
+        (Question::CountClasses(maps), _) => run.count_classes(model, maps),
+        (_, Method::Memo | Method::Signs) => Err(run.unfit("it counts solutions without finding them")),
+        (Question::Optimise, Method::Kernel) => Err(run.unfit("it does not optimise")),
+        (Question::Optimise, _) => run.optimise(model, sink),
+        (Question::Find, _) => run.find(model, sink),
+        (Question::List, _) => run.list(model, sink),
+    };
+    match outcome {
+        Ok(outcome) => Ok(outcome),
+        Err(Halt::Failed(error)) => Err(error),
+        Err(Halt::Stopped) => {
+            let reason = "The run was stopped before any work was shared out.".into();
+            Ok(Outcome { method: settings.method.name(), reason, ..Outcome::default() })
+        }
+    }
+}
+
+const ASKED_FOR: &str = "It was asked for.";
+const IS_SMALL: &str = "The problem is an exact cover with conflicts, and small.";
+const PROPAGATES: &str = "Its stronger propagation makes a far smaller search than the kernel's.";
+
+impl Run<'_> {
+    fn stop(&self) -> &Stop {
+        &self.settings.stop
+    }
+
+    fn is_auto(&self) -> bool {
+        self.settings.method == Method::Auto
+    }
+
+    /// The error for a method that was asked for and doesn't fit.
+    fn unfit(&self, why: &str) -> Halt {
+        EngineError::Unfit(format!("the method `{}` doesn't fit this problem: {why}", self.settings.method)).into()
+    }
+
+    fn backtrack(
+        &self,
+        model: &FlatModel,
+        question: Question<'_>,
+        sink: &mut dyn Sink,
+        reason: &str,
+    ) -> Result<Outcome, Halt> {
+        Ok(Outcome { reason: reason.into(), ..general::run(model, question, self.settings, sink)? })
+    }
+
+    /// The model's structure, or why it has none.
+    fn recognise<'m>(&self, model: &'m FlatModel, effort: Effort) -> Result<Result<Structure<'m>, String>, Stopped> {
+        if option_count(model) > MOST_OPTIONS {
+            return Ok(Err(format!("its variables have over {MOST_OPTIONS} values between them")));
+        }
+        Structure::recognise(model, effort, self.stop()).map(Ok)
+    }
+
+    /// What the general backtracker would take to go through all solutions, by a few probes.
+    fn backtracking_cost(&self, model: &FlatModel) -> Result<Cost, Stopped> {
+        let mut occurrences = 0.0;
+        model.constraints.iter().for_each(|constraint| constraint.for_each_var(|_| occurrences += 1.0));
+        let node = 100.0 + 30.0 * occurrences / model.variables.len().max(1) as f64;
+        let (mut probes, mut nodes, mut spent) = (0.0, 0.0, 0.0);
+        general::probe(model, 0, self.stop(), &mut |branches, _| {
+            let widths = branches.iter().scan(1.0, |width: &mut f64, &count| {
+                *width = (*width * count as f64).min(ENDLESS);
+                Some(*width)
+            });
+            nodes += widths.sum::<f64>();
+            probes += 1.0;
+            spent += (branches.len() + 1) as f64 * node;
+            (probes < 8.0 || spent < 0.005 * node * nodes / probes) && probes < 500.0 && spent < 20.0 * MILLISECOND
+        })?;
+        Ok(node * nodes / f64::max(probes, 1.0))
+    }
+}
+
+fn refuted(parity: Parity) -> Outcome {
+    let mut outcome = Outcome { complete: true, method: "parity", reason: parity.reason, ..Outcome::default() };
+    outcome.stats.add("nodes", 0);
+    outcome
+}
+
+/// A sentence on why the kernel would not do.
+fn beyond_kernel(why: &str) -> String {
+    format!("The kernel doesn't fit: {why}.")
+}

@@ -1,0 +1,230 @@
+//! The bit-parallel kernel: a backtracker for covers that always branches on the item with the fewest options.
+//!
+//! The `walker` goes through the top of the tree. Below it, each subtree is laid out in `lanes` and searched by the
+//! vectorised loop in `batch`; a `worker` joins the two. A `survey` of random probes decides where the walker hands
+//! over, and where the tree is cut into work units.
+
+mod batch;
+mod lanes;
+mod passes;
+mod shape;
+mod starts;
+mod survey;
+mod walker;
+mod worker;
+
+use std::hash::BuildHasher;
+
+use bezzel_model::engine::schedule::{self, Halt, Outlet};
+use bezzel_model::engine::{Method, Outcome, Plan, Settings, Sink, Stats, Stop, Stopped};
+use fearless_simd::Level;
+use itertools::chain;
+use num_bigint::BigUint;
+use num_integer::Integer;
+use rustc_hash::FxBuildHasher;
+
+use self::starts::Start;
+use self::survey::Survey;
+use self::walker::{Next, Walker};
+use self::worker::Worker;
+use crate::cost::{self, Cost};
+use crate::cover::Cover;
+use crate::lists::Lists;
+use crate::structure::Decoder;
+use crate::symmetry::Permutation;
+
+/// The most work units of a listing, which may be cut short after a few solutions.
+const LISTING_UNITS: usize = 4096;
+
+/// A search that has been surveyed and is ready to run.
+pub(crate) struct Kernel<'c> {
+    walker: Walker<'c>,
+    level: Level,
+    starts: Vec<Start>,
+    survey: Survey<'c>,
+    /// The number of live options at which a node is best laid out.
+    lay_out_at: usize,
+    pub cost: Cost,
+}
+
+impl<'c> Kernel<'c> {
+    /// With `symmetries`, which must be proved, the kernel can only count. The less a `rival` method costs, the
+    /// less goes into the survey, and the rougher the kernel's own cost is.
+    pub fn new(
+        cover: &'c Cover,
+        symmetries: &[Permutation],
+        rival: Cost,
+        level: Level,
+        stop: &Stop,
+    ) -> Result<Self, Stopped> {
+        let mut walker = Walker::new(cover);
+        let mut starts = starts::by_orbits(&walker, symmetries);
+        let mut survey = Survey::new(&mut walker, &starts, rival, stop)?;
+        if starts::refine(&mut starts, &mut walker, symmetries, survey.nodes().min(rival / 8.0), stop)? {
+            survey = Survey::new(&mut walker, &starts, rival, stop)?;
+        }
+        let costs = survey.cuts().map(|cut| (cut, survey.cost(cut)));
+        let (lay_out_at, cost) = costs.min_by(|a, b| a.1.total_cmp(&b.1)).expect("the root is a cut");
+        Ok(Self { walker, level, starts, survey, lay_out_at, cost })
+    }
+
+    /// A kernel that treats a small cover as if it were large, with its cuts anywhere.
+    #[cfg(test)]
+    pub fn at_random(cover: &'c Cover, symmetries: &[Permutation], level: Level, random: &mut fastrand::Rng) -> Self {
+        let stop = Stop::default();
+        let mut kernel = Self::new(cover, symmetries, 0.0, level, &stop).unwrap();
+        if random.bool() {
+            kernel.starts = starts::by_orbits(&kernel.walker, symmetries);
+            starts::refine(&mut kernel.starts, &mut kernel.walker, symmetries, 1e7, &stop).unwrap();
+        }
+        Self { lay_out_at: random.usize(..=cover.options() as usize), cost: random.f64() * 1e7, ..kernel }
+    }
+
+    /// Whether random choices have led to a solution.
+    pub fn met_solution(&self) -> bool {
+        self.survey.met_solution
+    }
+
+    pub fn count(&self, settings: &Settings) -> Result<Outcome, Halt> {
+        let units = self.split(cost::units_for(self.cost), &settings.stop)?;
+        // A solution with `h` marked options counts `1 / h`, so all is multiplied by a multiple of every `h`.
+        let most_held = self.starts.iter().map(|start| start.marked.len()).max().unwrap_or(0);
+        let most_held = most_held.min(self.walker.cover.items() as usize);
+        let divisor = (1..=most_held).fold(BigUint::from(1u8), |multiple, held| multiple.lcm(&held.into()));
+        let plan = Plan { divisor, ..self.plan(&units) };
+        let new_worker = |stop: &Stop| {
+            let (mut worker, units, divisor) = (self.worker(stop), &units, &plan.divisor);
+            move |unit: usize, stats: &mut Stats| {
+                let Some(start) = self.enter(&mut worker, units, unit) else { return Ok(0.into()) };
+                let counts = worker.count(&start.marked);
+                stats.add("nodes", worker.take_nodes());
+                let held = counts?.into_iter().zip(0usize..).filter(|&(count, _)| count > 0);
+                let sum: BigUint = held.map(|(count, held)| divisor / held.max(1) * count).sum();
+                Ok((sum * &start.weight).into())
+            }
+        };
+        Ok(schedule::tally(&plan, settings, new_worker)?)
+    }
+
+    pub fn list(&self, decoder: &Decoder, settings: &Settings, sink: &mut dyn Sink) -> Result<Outcome, Halt> {
+        let units = self.split(cost::units_for(self.cost).min(LISTING_UNITS), &settings.stop)?;
+        let new_worker = |stop: &Stop| {
+            let (mut worker, units, mut values) = (self.worker(stop), &units, Vec::new());
+            move |unit: usize, outlet: &mut Outlet<'_>, stats: &mut Stats| {
+                let listed = self.enter(&mut worker, units, unit).map_or(Ok(()), |_| {
+                    worker.list(0, &mut |options| {
+                        decoder.decode(options, &mut values);
+                        outlet.emit(&values)
+                    })
+                });
+                stats.add("nodes", worker.take_nodes());
+                Ok(listed?)
+            }
+        };
+        Ok(schedule::list(&self.plan(&units), decoder.width(), settings, sink, new_worker)?)
+    }
+
+    /// Follows one random path, and returns its branching and its share of the count: a numerator and a divisor.
+    pub fn probe(&mut self, random: &mut fastrand::Rng) -> (Vec<u64>, Option<(BigUint, usize)>) {
+        let Some(start) = random.choice(&self.starts) else { return (Vec::new(), None) };
+        start.enter(&mut self.walker);
+        let mut branches = vec![self.starts.len() as u64];
+        let solved = survey::probe(&mut self.walker, random, |_, size| branches.push(size.into()));
+        let held = self.walker.chosen().iter().filter(|option| start.marked.binary_search(option).is_ok()).count();
+        self.walker.reset();
+        (branches, solved.then(|| (start.weight.clone(), held.max(1))))
+    }
+
+    fn plan(&self, units: &Lists) -> Plan {
+        let split = FxBuildHasher.hash_one((self.walker.cover, &self.starts, units));
+        Plan::partition(Method::Kernel.name(), units.len().max(1), split)
+    }
+
+    fn worker(&self, stop: &Stop) -> Worker<'c> {
+        let mut worker = Worker::new(self.walker.clone(), self.level, stop);
+        worker.lay_out_at = self.lay_out_at;
+        worker
+    }
+
+    /// Takes the worker to a unit's node. A tree of dead ends has no units, but its plan still has one.
+    fn enter(&self, worker: &mut Worker<'c>, units: &Lists, unit: usize) -> Option<&Start> {
+        let (&start, path) = (unit < units.len()).then(|| &units[unit as u32])?.split_first()?;
+        let start = &self.starts[start as usize];
+        start.enter(&mut worker.walker);
+        path.iter().for_each(|&option| worker.walker.choose(option));
+        Some(start)
+    }
+
+    /// Cuts the tree into about `wanted` units, or fewer if more would cost. Each is a start and the path from it.
+    fn split(&self, wanted: usize, stop: &Stop) -> Result<Lists, Stopped> {
+        let mut cuts = vec![usize::MAX];
+        for cut in self.survey.cuts() {
+            let (have, next) = (self.survey.subtrees(cuts[cuts.len() - 1]), self.survey.subtrees(cut));
+            // Threads need some units even where laying each out anew is a loss.
+            let loss = if have < 16.0 { 1.3 } else { 1.05 };
+            if have >= wanted as f64
+                || next > 16.0 * wanted as f64
+                || self.survey.cost(cut.min(self.lay_out_at)) > loss * self.cost
+            {
+                break;
+            }
+            cuts.push(cut);
+        }
+        let mut walker = self.walker.clone();
+        // The probes may have missed a crowded part of the tree, and then a higher cut must do.
+        for cut in cuts.into_iter().rev().step_by(2).chain([usize::MAX]) {
+            let (mut units, mut room) = (Lists::default(), 64 * wanted + self.starts.len());
+            let fits = self.starts.iter().zip(0..).all(|(start, index)| {
+                start.enter(&mut walker);
+                let visit = |walker: &Walker<'_>, next| {
+                    let is_unit = next == Next::Solved || walker.live() <= cut;
+                    if is_unit {
+                        units.push(chain([index], walker.chosen()[start.chosen.len()..].iter().copied()));
+                    }
+                    room = room.checked_sub(1).ok_or(Stopped)?;
+                    stop.check().map(|()| !is_unit)
+                };
+                walker.walk(visit).is_ok()
+            });
+            stop.check()?;
+            if fits {
+                return Ok(units);
+            }
+        }
+        unreachable!("the highest cut makes a unit of each start")
+    }
+}
+
+/// A search on the calling thread that gives up at a cost. Small problems end within it, before a survey would.
+pub(crate) struct Attempt<'c>(Worker<'c>);
+
+impl<'c> Attempt<'c> {
+    /// There is none if just laying the cover out would cost too much.
+    pub fn new(cover: &'c Cover, limit: Cost, level: Level, stop: &Stop) -> Option<Self> {
+        if 20.0 * cover.size() as f64 > limit {
+            return None;
+        }
+        let walker = Walker::new(cover);
+        let (width, live) = (lanes::width_at(&walker), walker.live());
+        let mut worker = Worker::new(walker, level, stop);
+        worker.budget = (limit / survey::node_cost(width, live)) as u64;
+        (width * live <= worker::MOST_PLANES && 4.0 * (width * live) as f64 <= limit).then_some(Self(worker))
+    }
+
+    pub fn count(&mut self) -> Option<u128> {
+        self.0.count(&[]).ok().map(|counts| counts[0])
+    }
+
+    /// Hands over solutions, and tells whether they were all. With `first` it heads straight for one.
+    pub fn list(&mut self, first: bool, seed: u64, emit: &mut dyn FnMut(&[u32]) -> Result<(), Stopped>) -> bool {
+        self.0.batch = if first { 2 } else { self.0.batch };
+        self.0.list(seed, emit).is_ok()
+    }
+
+    /// The outcome of an attempt that answered its question.
+    pub fn outcome(mut self, count: BigUint) -> Outcome {
+        let mut outcome = Outcome { complete: true, count, method: Method::Kernel.name(), ..Outcome::default() };
+        outcome.stats.add("nodes", self.0.take_nodes());
+        outcome
+    }
+}

@@ -1,0 +1,99 @@
+//! Searches the subtree below one node: with the walker while the options are many, and then in lanes.
+
+use bezzel_model::engine::{Stop, Stopped};
+use fearless_simd::Level;
+
+use super::batch::{self, BATCH, Orders, Stack};
+use super::lanes::{Lanes, Needs, width_at};
+use super::walker::{Next, Walker};
+
+/// The most planes that the rows of a layout may have together.
+pub(super) const MOST_PLANES: usize = 1 << 19;
+/// The planes that a batch's nodes should stay within, to keep in the nearest cache.
+const BATCH_PLANES: usize = 384;
+
+pub(super) struct Worker<'c> {
+    pub walker: Walker<'c>,
+    level: Level,
+    stop: Stop,
+    /// A node with no more live options than this is laid out.
+    pub lay_out_at: usize,
+    /// The search fails once it has made this many nodes.
+    pub budget: u64,
+    /// The most tasks in a batch. The first solution comes sooner with fewer.
+    pub batch: usize,
+    lanes: Lanes,
+    stack: Stack,
+}
+
+/// Where the solutions of a subtree go.
+enum Output<'a> {
+    /// Their number, for each number of marked options.
+    Counts(&'a mut Vec<u128>),
+    Options(&'a mut dyn FnMut(&[u32]) -> Result<(), Stopped>),
+}
+
+impl<'c> Worker<'c> {
+    pub fn new(walker: Walker<'c>, level: Level, stop: &Stop) -> Self {
+        let (lanes, stack) = Default::default();
+        Self { walker, level, stop: stop.clone(), lay_out_at: usize::MAX, budget: u64::MAX, batch: BATCH, lanes, stack }
+    }
+
+    /// The nodes made since the last call.
+    pub fn take_nodes(&mut self) -> u64 {
+        std::mem::take(&mut self.stack.nodes)
+    }
+
+    /// The number of solutions below the walker, for each number of `marked` options that they hold.
+    pub fn count(&mut self, marked: &[u32]) -> Result<Vec<u128>, Stopped> {
+        let mut counts = vec![0; marked.len().min(self.walker.cover.items() as usize) + 1];
+        self.search(Needs { marked, ..Needs::default() }, Output::Counts(&mut counts))?;
+        Ok(counts)
+    }
+
+    /// Hands over the options of each solution below the walker.
+    pub fn list(&mut self, seed: u64, emit: &mut dyn FnMut(&[u32]) -> Result<(), Stopped>) -> Result<(), Stopped> {
+        self.search(Needs { seed, ..Needs::default() }, Output::Options(emit))
+    }
+
+    fn search(&mut self, needs: Needs<'_>, mut output: Output<'_>) -> Result<(), Stopped> {
+        let Self { walker, level, stop, lay_out_at, budget, batch, lanes, stack } = self;
+        let mut options = Vec::new();
+        let walked = walker.walk(|walker, next| {
+            stop.check()?;
+            let width = if walker.live() <= *lay_out_at { width_at(walker) } else { usize::MAX };
+            if next != Next::Solved && width.saturating_mul(walker.live()) > MOST_PLANES {
+                return Ok(true);
+            }
+            let held = walker.chosen().iter().filter(|option| needs.marked.binary_search(option).is_ok()).count();
+            if next == Next::Solved {
+                match &mut output {
+                    Output::Counts(counts) => counts[held] += 1,
+                    Output::Options(emit) => emit(walker.chosen())?,
+                }
+                return Ok(false);
+            }
+            lanes.lay_out(walker, needs);
+            stack.solutions.are_wanted = !needs.marked.is_empty() || matches!(output, Output::Options(_));
+            let mut after_round = |stack: &Stack| {
+                match &mut output {
+                    Output::Counts(counts) => {
+                        counts[held] += u128::from(stack.solutions.count);
+                        stack.solutions.endings.iter().for_each(|ending| counts[held + ending.marked()] += 1);
+                    }
+                    Output::Options(emit) => stack.solutions.endings.iter().try_for_each(|&ending| {
+                        options.clear();
+                        options.extend(walker.chosen());
+                        options.extend(stack.options(ending).map(|option| lanes.options[option]));
+                        emit(&options)
+                    })?,
+                }
+                if stack.nodes > *budget { Err(Stopped) } else { stop.check() }
+            };
+            let batch = (BATCH_PLANES / lanes.root.len()).max(16).min(*batch);
+            batch::search(*level, lanes, stack, Orders { batch, after_round: &mut after_round })?;
+            Ok(false)
+        });
+        walked.map(|nodes| self.stack.nodes += nodes)
+    }
+}

@@ -1,0 +1,132 @@
+//! Chooses the order in which items are settled, so that few of them are half way at any time.
+//!
+//! The items are the nodes of a hypergraph whose edges are whatever ties items together. A few orders are tried: the
+//! declared one, which is often a sweep over a board, and greedy sweeps that go broad or deep.
+
+use std::collections::VecDeque;
+
+use bezzel_model::engine::{Stop, Stopped};
+use itertools::Itertools;
+
+use crate::cover::Cover;
+use crate::lists::Lists;
+
+/// An edge with more nodes says little about which are near each other.
+const LARGEST_EDGE: usize = 40;
+/// How many nodes of the frontier a greedy sweep compares at each step.
+const CANDIDATES: usize = 48;
+
+struct Graph {
+    edges: Lists,
+    edges_of: Lists,
+}
+
+/// An order of the first `nodes` items. `scopes` are further sets of them that are tied together.
+pub(super) fn choose(
+    cover: &Cover,
+    nodes: u32,
+    scopes: &[&[u32]],
+    is_derived: &dyn Fn(u32) -> bool,
+    stop: &Stop,
+) -> Result<Vec<u32>, Stopped> {
+    let edge = |options: &[u32]| {
+        options
+            .iter()
+            .flat_map(|&option| cover.items_of(option))
+            .copied()
+            .filter(|&item| item < nodes)
+            .sorted_unstable()
+            .dedup()
+            .collect_vec()
+    };
+    let ties = (0..cover.options()).map(|option| edge(&[option]));
+    let ties = ties.chain((nodes..cover.groups()).map(|group| edge(cover.group(group))));
+    let ties = ties.chain(cover.rival_pairs().map(|(a, b)| edge(&[a, b])));
+    let ties = ties.chain(scopes.iter().map(|scope| scope.to_vec())).filter(|edge| edge.len() > 1);
+    let all = ties.take_while(|_| !stop.is_raised()).unique().collect_vec();
+    let declared = declared_order(nodes, &all, is_derived);
+    let edges: Lists = all.into_iter().filter(|edge| edge.len() <= LARGEST_EDGE).collect();
+    let graph = Graph { edges_of: edges.transposed(nodes as usize), edges };
+
+    let mut best = (graph.states(&declared) / 1.5, declared);
+    for deep in [false, true] {
+        let order = graph.sweep(deep, stop)?;
+        let states = graph.states(&order);
+        best = if states < best.0 { (states, order) } else { best };
+    }
+    Ok(best.1)
+}
+
+/// The nodes as they come, but each derived one as soon as an edge that may define it has all its other nodes.
+fn declared_order(nodes: u32, edges: &[Vec<u32>], is_derived: &dyn Fn(u32) -> bool) -> Vec<u32> {
+    let mut after = (0..nodes).collect_vec();
+    for (&last, rest) in edges.iter().filter_map(|edge| edge.split_last()).filter(|edge| is_derived(*edge.0)).sorted() {
+        let ready = rest.iter().map(|&node| after[node as usize]).max().unwrap_or(last);
+        after[last as usize] = after[last as usize].min(ready);
+    }
+    (0..nodes).sorted_by_key(|&node| after[node as usize]).collect()
+}
+
+impl Graph {
+    /// A measure of the states that an order makes: 2 to the size of the narrowest view of each cut, added up.
+    fn states(&self, order: &[u32]) -> f64 {
+        let mut place = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(at, &node)| place[node as usize] = at);
+        let span =
+            |edge: &[u32]| edge.iter().map(|&node| place[node as usize]).minmax().into_option().unwrap_or_default();
+        let spans = self.edges.iter().map(span).collect_vec();
+        // How many earlier nodes, later nodes and edges are at each cut, as changes from the cut before.
+        let mut changes = vec![[0i32; 3]; order.len()];
+        let mut add = |view: usize, (from, to): (usize, usize)| {
+            changes[from][view] += 1;
+            changes[to][view] -= 1;
+        };
+        for (edges, &own) in self.edges_of.iter().zip(&place) {
+            let spans = edges.iter().map(|&edge| spans[edge as usize]);
+            let (first, last) = spans.fold((own, own), |all, span| (all.0.min(span.0), all.1.max(span.1)));
+            add(0, (own, last));
+            add(1, (first, own));
+        }
+        spans.iter().for_each(|&span| add(2, span));
+        let mut sizes = [0; 3];
+        let states = changes.iter().map(|change| {
+            sizes = std::array::from_fn(|view| sizes[view] + change[view]);
+            2f64.powi(sizes.into_iter().fold(900, i32::min))
+        });
+        states.sum()
+    }
+
+    /// Always takes a node of the frontier that adds the fewest to it: the newest such if `deep`, else the oldest.
+    fn sweep(&self, deep: bool, stop: &Stop) -> Result<Vec<u32>, Stopped> {
+        let nodes = self.edges_of.len();
+        let mut seeds = (0..nodes as u32).sorted_by_key(|&node| self.edges_of[node].len());
+        let (mut reached, mut opened) = (vec![false; nodes], vec![false; self.edges.len()]);
+        let (mut order, mut frontier) = (Vec::with_capacity(nodes), VecDeque::new());
+        let (mut seen, mut visit) = (vec![0u64; nodes], 0);
+        while order.len() < nodes {
+            stop.check()?;
+            if frontier.is_empty() {
+                frontier.extend(seeds.find(|&seed| !std::mem::replace(&mut reached[seed as usize], true)));
+            }
+            let growth = |&at: &usize| {
+                visit += 1;
+                let edges = self.edges_of[frontier[at]].iter().filter(|&&edge| !opened[edge as usize]);
+                let new = edges.flat_map(|&edge| &self.edges[edge]).filter(|&&node| !reached[node as usize]);
+                new.filter(|&&node| std::mem::replace(&mut seen[node as usize], visit) != visit).count()
+            };
+            let at = (0..frontier.len().min(CANDIDATES)).min_by_key(growth).expect("some node is left");
+            let node = frontier.remove(at).expect("it is in the frontier");
+            order.push(node);
+            for &edge in
+                self.edges_of[node].iter().filter(|&&edge| !std::mem::replace(&mut opened[edge as usize], true))
+            {
+                for &next in
+                    self.edges[edge].iter().filter(|&&next| !std::mem::replace(&mut reached[next as usize], true))
+                {
+                    if deep { frontier.push_front(next) } else { frontier.push_back(next) }
+                }
+            }
+        }
+        Ok(order)
+    }
+}

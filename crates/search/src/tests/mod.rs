@@ -1,0 +1,33 @@
+//! Every method against brute force on random models, and against published numbers on larger ones.
+
+mod generate;
+mod known;
+mod random;
+
+use bezzel_model::engine::{EngineError, Method, Outcome, Question, Settings};
+use bezzel_model::flat::FlatModel;
+use fearless_simd::Level;
+
+use crate::choice::answer;
+
+fn settings(method: Method) -> Settings {
+    Settings { method, threads: 1, ..Settings::default() }
+}
+
+/// The outcome and the solutions, or nothing if the method doesn't fit.
+fn ask(
+    model: &FlatModel,
+    question: Question<'_>,
+    settings: &Settings,
+    level: Level,
+) -> Option<(Outcome, Vec<Vec<i64>>)> {
+    let mut solutions = Vec::new();
+    let mut sink = |values: &[i64]| {
+        solutions.push(values.to_vec());
+        Ok(())
+    };
+    match answer(model, question, settings, level, &mut sink) {
+        Err(EngineError::Unfit(_)) => None,
+        outcome => Some((outcome.unwrap(), solutions)),
+    }
+}
