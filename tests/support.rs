@@ -154,3 +154,12 @@ pub fn signal(child: &Child, name: &str) {
     let status = Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap();
     assert!(status.success());
 }
+
+/// The text of a DIMACS file, less its last clause.
+pub fn without_last_clause(path: &Path) -> String {
+    let text = std::fs::read_to_string(path).unwrap();
+    let header = text.lines().find(|line| line.starts_with("p cnf")).unwrap();
+    let (start, clauses) = header.rsplit_once(' ').unwrap();
+    let text = text.replacen(header, &format!("{start} {}", clauses.parse::<usize>().unwrap() - 1), 1);
+    text.trim_end().rsplit_once('\n').unwrap().0.to_owned() + "\n"
+}

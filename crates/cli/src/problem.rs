@@ -75,6 +75,12 @@ impl Problem {
         self.parsed.source()
     }
 
+    /// The source's name and the params that were set, for files that are written from the problem.
+    pub fn title(&self) -> String {
+        let params = self.params.iter().map(|(name, value)| format!(", {name} = {value}"));
+        std::iter::once(self.source().name().to_owned()).chain(params).collect()
+    }
+
     /// The value that the file gives a param.
     pub fn default_of(&self, name: &str) -> Result<&Data, Error> {
         Ok(self.parsed.param(name)?)

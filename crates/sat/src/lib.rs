@@ -12,6 +12,8 @@ mod optimise;
 mod proof;
 mod propagator;
 mod solver;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

@@ -163,7 +163,8 @@ impl Solver {
     }
 }
 
-fn with_rules(flat: &FlatModel, is_kept: &[bool]) -> FlatModel {
+/// The model without the rules that are not kept. It was lowered with its rules apart.
+pub(crate) fn with_rules(flat: &FlatModel, is_kept: &[bool]) -> FlatModel {
     let (constraints, origins) = std::iter::zip(&flat.constraints, &flat.origins)
         .filter(|(_, origin)| origin.defines || origin.rule.is_none_or(|RuleId(rule)| is_kept[rule as usize]))
         .map(|(constraint, &origin)| (constraint.clone(), origin))

@@ -15,6 +15,7 @@ use num_bigint::BigUint;
 
 pub(crate) use classes::Classes;
 pub use generating::{Generated, Puzzle};
+pub(crate) use judging::with_rules;
 pub use judging::{Flaw, Judgement};
 
 use crate::digest::hash_values;

@@ -8,6 +8,7 @@ mod diagnostics;
 mod options;
 mod picture;
 mod printer;
+mod proof;
 mod runs;
 mod session;
 mod words;

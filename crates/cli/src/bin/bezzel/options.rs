@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bezzel::{Engine, Method, Sat, Search};
+use bezzel::{Engine, Error, Method, Sat, Search};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
@@ -45,13 +45,34 @@ pub struct Solving {
     /// The method of the search engine; memo and signs only count
     #[arg(long, default_value = "auto", value_parser = method())]
     pub method: Method,
+    /// Run this DIMACS solver, such as cadical or kissat, in varisat's place
+    #[arg(long, value_name = "PROGRAM", value_hint = clap::ValueHint::CommandName)]
+    pub sat_solver: Option<PathBuf>,
+    /// Write problem.cnf and proof.drat to this folder and check them, to prove the SAT engine's answer
+    #[arg(long, value_name = "DIR", conflicts_with = "up_to_symmetry", value_hint = clap::ValueHint::DirPath)]
+    pub proof: Option<PathBuf>,
 }
 
 impl Solving {
+    pub fn sat(&self) -> Sat {
+        self.sat_solver.as_ref().map_or_else(Sat::default, Sat::with_program)
+    }
+
+    /// Refuses the SAT engine's options when another engine is the only one at work.
+    pub fn fit(&self, engine: EngineName) -> Result<&Self, Error> {
+        let flags = [("--proof", &self.proof), ("--sat-solver", &self.sat_solver)];
+        match flags.into_iter().find(|(_, value)| value.is_some() && engine != EngineName::Sat) {
+            Some((flag, _)) => {
+                Err(Error::invalid(format!("{flag} belongs to the SAT engine")).help("add --engine sat"))
+            }
+            None => Ok(self),
+        }
+    }
+
     pub fn engine(&self, name: EngineName) -> Arc<dyn Engine> {
         match name {
             EngineName::Search => Arc::new(Search),
-            EngineName::Sat => Arc::new(Sat::default()),
+            EngineName::Sat => Arc::new(self.sat()),
         }
     }
 }

@@ -44,14 +44,14 @@ pub fn figure(value: f64) -> String {
     }
 }
 
+/// A text on one line, cut short after `longest` characters.
+pub fn shortened(text: &str, longest: usize) -> String {
+    let text = text.split_whitespace().join(" ");
+    text.char_indices().nth(longest).map(|(end, _)| format!("{}…", &text[..end])).unwrap_or(text)
+}
+
 /// "n = 4, k = 2", on one line, with long values cut short.
 pub fn assignments<'a>(values: impl IntoIterator<Item = (&'a String, &'a Data)>, longest: usize) -> String {
-    let write = |(name, value): (&String, &Data)| {
-        let value = value.to_string().split_whitespace().join(" ");
-        match value.char_indices().nth(longest) {
-            Some((end, _)) => format!("{name} = {}…", &value[..end]),
-            None => format!("{name} = {value}"),
-        }
-    };
+    let write = |(name, value): (&String, &Data)| format!("{name} = {}", shortened(&value.to_string(), longest));
     bezzel::render::one_line(&values.into_iter().map(write).join(", ")).into_owned()
 }

@@ -11,6 +11,7 @@ use unicode_width::UnicodeWidthStr;
 use super::check::flaw_json;
 use crate::options::{Common, EngineName, Input, Solving};
 use crate::printer::{Format, Printer};
+use crate::proof::with_proof;
 use crate::runs::{self, Column, Layout, Report, Run, Times, align};
 use crate::session::Exit;
 use crate::words;
@@ -76,7 +77,11 @@ impl Compare {
         };
         let comparison = solver.compare(self.solving.engine(EngineName::Sat), scope)?;
         run.wrap_up();
-        self.report(run, &comparison, scope)
+        let report = self.report(run, &comparison, scope)?;
+        match comparison.verdict {
+            Verdict::Agree => with_proof(report, run, &self.solving, &solver, &comparison.sides[1].answer),
+            _ => Ok(report),
+        }
     }
 
     fn report(&self, run: &Run<'_>, comparison: &Comparison, scope: Scope) -> Result<Report, Error> {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use bezzel::{Answer, BigUint, Error, Part, PartSum, Status};
 
 use crate::options::{Common, EngineName, Input, Solving};
+use crate::proof::with_proof;
 use crate::runs::{self, Batch, Column, Layout, News, Report, Run, describe_incomplete};
 use crate::words;
 
@@ -25,10 +26,10 @@ pub struct Count {
     #[arg(long, conflicts_with_all = ["json", "each", "part", "checkpoint"])]
     b_file: bool,
     /// Do only part K of N of the work; `bezzel merge` adds up the parts' JSON
-    #[arg(long, value_name = "K/N")]
+    #[arg(long, value_name = "K/N", conflicts_with = "proof")]
     part: Option<Part>,
     /// Save the finished work to this file as it goes, and resume from it if it exists
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "proof")]
     checkpoint: Option<PathBuf>,
     /// The backtracker, or the SAT encoding
     #[arg(long, value_enum, default_value_t)]
@@ -56,10 +57,10 @@ impl Count {
         if self.b_file && !run.is_row() {
             return Err(b_file_needs_a_range());
         }
-        let solver = run.solver(&self.solving, self.engine)?;
+        let solver = run.solver(self.solving.fit(self.engine)?, self.engine)?;
         if self.part.is_none() && self.checkpoint.is_none() {
             let answer = solver.tally(&mut News::new(run, |_, _| Ok(())))?;
-            return Ok(self.report(run, &answer));
+            return with_proof(self.report(run, &answer), run, &self.solving, &solver, &answer);
         }
 
         // The last save must not be cut off.

@@ -5,6 +5,8 @@ mod compare;
 mod completions;
 mod count;
 mod example;
+mod explain;
+mod export;
 mod flatzinc;
 mod generate;
 mod merge;
@@ -32,6 +34,10 @@ pub enum Command {
     Generate(generate::Generate),
     /// Step through the backtracking, as text or as a page
     Trace(trace::Trace),
+    /// Say why there is no solution: constraints that conflict, of which none can be dropped
+    Explain(explain::Explain),
+    /// Write the CNF for other solvers and model counters
+    Export(export::Export),
     /// Add up the parts of a count
     Merge(merge::Merge),
     /// List the bundled problems, or print one to start from
@@ -56,6 +62,8 @@ impl Command {
             Self::Test(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Trace(command) => command.run(),
+            Self::Explain(command) => command.run(),
+            Self::Export(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Example(command) => command.run(),
             Self::Flatzinc(command) => command.run(),

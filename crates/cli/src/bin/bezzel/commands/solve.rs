@@ -9,6 +9,7 @@ use bezzel::{Answer, Error, Solver, Status, Stopped};
 use crate::options::{Common, EngineName, Input, Solving};
 use crate::picture::{Picture, svg_path};
 use crate::printer::Printer;
+use crate::proof::with_proof;
 use crate::runs::{self, Batch, Column, Layout, News, Report, Run, describe_incomplete};
 use crate::session::Exit;
 use crate::words;
@@ -66,7 +67,7 @@ impl Solve {
     }
 
     fn solve(&self, run: &mut Run<'_>) -> Result<Report, Error> {
-        let solver = run.solver(&self.solving, self.engine)?;
+        let solver = run.solver(self.solving.fit(self.engine)?, self.engine)?;
         keep_best_if_stopped(run, &solver);
         let mut picture = self.picture.as_deref().map(|path| Picture::new(path, run.problem, solver.instance()));
         let show = if self.is_listing() { Self::stream } else { Self::find };
@@ -108,7 +109,7 @@ impl Solve {
             _ if answer.complete => format!("{amount} shown{optimum}; there may be more\n"),
             _ => format!("{}; {amount} shown\n", describe_incomplete(&answer)),
         };
-        Ok(report)
+        with_proof(report, run, &self.solving, solver, &answer)
     }
 
     /// Shows one solution, or two if there should be only one.
@@ -133,7 +134,7 @@ impl Solve {
         if run.is_row() {
             let vars = found.first().map(|values| solver.instance().values(values)).unwrap_or_default();
             report.row = vec![cell, words::time(run.elapsed()), words::assignments(&vars, usize::MAX)];
-            return Ok(report);
+            return with_proof(report, run, &self.solving, solver, &answer);
         }
         let mut printer = Printer::new(solver.instance(), run.format());
         for (place, values) in found.iter().enumerate() {
@@ -142,7 +143,7 @@ impl Solve {
             picture.as_mut().map_or(Ok(()), |picture| picture.add_solution(values, other))?;
         }
         report.text = sentence.map(|sentence| sentence + "\n").unwrap_or_default();
-        Ok(report)
+        with_proof(report, run, &self.solving, solver, &answer)
     }
 
     /// The answer for a table, and as a sentence unless the solution says it all.

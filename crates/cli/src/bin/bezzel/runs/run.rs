@@ -1,6 +1,7 @@
 //! One run, as a command sees it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,6 +9,7 @@ use bezzel::model::Instance;
 use bezzel::model::engine::EngineError;
 use bezzel::{Answer, Error, Method, Options, Problem, Settings, Solver, Stop};
 
+use super::frame::Label;
 use super::{Frame, Report, Times};
 use crate::options::{EngineName, Solving};
 use crate::printer::Format;
@@ -91,6 +93,13 @@ impl Run<'_> {
     /// Whether the run is one of a range or of `--each`.
     pub fn is_in_batch(&self) -> bool {
         !self.watch.frame.labels.is_empty()
+    }
+
+    /// Where the run's files go: in `folder`, or for one of several runs in a folder within it, such as `n=8`.
+    pub fn own_folder(&self, folder: &Path) -> PathBuf {
+        let name =
+            |label: &Label| format!("{}={}", label.name.replace(|c: char| !c.is_alphanumeric(), "_"), label.value);
+        self.watch.frame.labels.iter().fold(folder.to_owned(), |folder, label| folder.join(name(label)))
     }
 
     pub fn format(&self) -> Format {

@@ -1,0 +1,57 @@
+//! `--proof`: has an answer proved, and adds what came of it to the report.
+
+use bezzel::render::one_line;
+use bezzel::{Answer, Error, Proof, Solver, Status};
+use serde_json::{Value, json};
+
+use crate::options::Solving;
+use crate::runs::{Report, Run};
+use crate::session::Exit;
+use crate::words::counted;
+
+/// Proves `answer` if that was asked for. An answer without its proof is still reported, but not with exit code 0.
+pub fn with_proof(
+    mut report: Report,
+    run: &Run<'_>,
+    solving: &Solving,
+    solver: &Solver,
+    answer: &Answer,
+) -> Result<Report, Error> {
+    let Some(folder) = &solving.proof else { return Ok(report) };
+    run.wrap_up();
+    let proved = match answer.complete {
+        true => solver.prove(&solving.sat(), answer, &run.problem.title(), &run.own_folder(folder)),
+        false => Err(bezzel::Stopped.into()),
+    };
+    let (exit, why) = match proved {
+        Ok(Some(proof)) => {
+            describe(&mut report, answer, &proof);
+            return Ok(report);
+        }
+        Ok(None) => (Exit::BadInput, "the listing is unfinished, and a proof shows that there are no more solutions"),
+        Err(Error::Stopped(_)) => (Exit::Limit, "the run was cut short"),
+        Err(error) => return Err(error),
+    };
+    report.set("proof", Value::Null);
+    report.notes += &format!("no proof: {why}\n");
+    if report.exit == Exit::Answered {
+        report.exit = exit;
+    }
+    Ok(report)
+}
+
+fn describe(report: &mut Report, answer: &Answer, proof: &Proof) {
+    let claim = match (answer.objective, &answer.count) {
+        _ if answer.status == Status::Unsatisfiable => "there is no solution".into(),
+        (Some(optimum), Some(count)) => {
+            format!("the optimum is {optimum}, with exactly {}", counted(count, "solution"))
+        }
+        (Some(optimum), None) => format!("the optimum is {optimum}"),
+        (None, _) => format!("the problem has exactly {}", counted(&answer.at_least, "solution")),
+    };
+    let [cnf, drat] = [&proof.formula, &proof.refutation].map(|path| path.to_string_lossy());
+    let steps = counted(proof.steps, "step");
+    report.notes +=
+        &format!("proved that {claim}\n  {} refutes {}; {steps} checked\n", one_line(&drat), one_line(&cnf));
+    report.set("proof", json!({ "cnf": cnf, "drat": drat, "clauses": proof.clauses, "steps": proof.steps }));
+}

@@ -1,0 +1,76 @@
+//! `export`: the formula's models, on its projection set, are the solutions.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use crate::support::{Scratch, bezzel};
+
+fn numbers(line: &str) -> Vec<i32> {
+    let mut numbers = line.split_whitespace().map(|word| word.parse().unwrap()).collect_vec();
+    assert_eq!(numbers.pop(), Some(0));
+    numbers
+}
+
+/// Counts by plain splitting, which shares nothing with the engine.
+fn count(clauses: &[Vec<i32>], shown: &BTreeSet<i32>) -> u64 {
+    let split = |literal: i32| {
+        let open = clauses.iter().filter(|clause| !clause.contains(&literal));
+        let rest = open.map(|clause| clause.iter().copied().filter(|&other| other != -literal).collect()).collect_vec();
+        count(&rest, &(shown - &BTreeSet::from([literal.abs()])))
+    };
+    match (clauses.iter().min_by_key(|clause| clause.len()).map(Vec::as_slice), shown.first()) {
+        (None, _) => 1 << shown.len(),
+        (Some([]), _) => 0,
+        (Some(&[unit]), _) => split(unit),
+        (_, Some(&variable)) => split(variable) + split(-variable),
+        (Some(&[literal, ..]), None) => u64::from(split(literal) > 0 || split(-literal) > 0),
+    }
+}
+
+fn projected_count(dimacs: &str) -> u64 {
+    let shown = numbers(dimacs.lines().filter_map(|line| line.strip_prefix("c p show")).exactly_one().ok().unwrap());
+    let mut lines = dimacs.lines().filter(|line| !line.starts_with("c "));
+    let header = numbers(&format!("{} 0", lines.next().unwrap().strip_prefix("p cnf").unwrap()));
+    let clauses = lines.map(numbers).collect_vec();
+    assert_eq!(clauses.len(), header[1] as usize);
+    assert!(clauses.iter().flatten().chain(&shown).all(|literal| (1..=header[0]).contains(&literal.abs())));
+    count(&clauses, &shown.into_iter().collect())
+}
+
+#[test]
+fn the_projected_count_is_the_count() {
+    let cases = [
+        ("queens -p n=6", 4),
+        ("queens -p n=3", 0),
+        ("map-colouring", 18),
+        ("golomb-ruler -p n=4", 2),
+        ("golomb-ruler -p n=2 --no-objective", 4),
+        ("tests/cases/valid/empty-domain.toml", 0),
+        ("tests/cases/valid/only-aux-variables.toml", 1),
+    ];
+    for (problem, count) in cases {
+        assert_eq!(projected_count(&bezzel(&format!("export {problem} --to dimacs")).ok().out), count, "{problem}");
+    }
+}
+
+#[test]
+fn aux_values_count_once_and_free_or_wide_variables_in_full() {
+    let problem = "[vars]\nx = '1..4'\nfree = 'bool'\nwide = '0..100000'\nspare = { domain = '1..9', aux = true }\n\
+                   [constraints]\nabove = 'spare > 2 * x + 1'\nends = 'wide < x or wide == 100000'";
+    let scratch = Scratch::with("p.toml", problem);
+    assert_eq!(projected_count(&scratch.bezzel("export p.toml --to dimacs").ok().out), 2 * (2 + 3 + 4));
+}
+
+#[test]
+fn comments_name_the_variables_and_stay_comments() {
+    let scratch =
+        Scratch::with("p.toml", "[vars]\nsign = { index = [\"a\\n1 0\"], domain = ['up', \"down\\r\\n0\", 'off'] }");
+    scratch.bezzel("export p.toml --to dimacs -o p.cnf").ok().prints("wrote 3 variables");
+    let dimacs = std::fs::read_to_string(scratch.path("p.cnf")).unwrap();
+    assert!(
+        dimacs.lines().any(|line| line.starts_with("c var ") && line.contains("sign[") && line.contains("up")),
+        "{dimacs}"
+    );
+    assert_eq!(projected_count(&dimacs), 3);
+}
