@@ -82,7 +82,10 @@ impl<'a> Conqueror<'a> {
             }
             let is_needed = |clause: &&Vec<Literal>| !clause.iter().any(|&literal| self.propagator.holds(literal));
             let mut blocked: Vec<_> = blocked.iter().filter(is_needed).cloned().collect();
-            if blocked.len() < MOST_BLOCKED / 2 {
+            let is_fresh = blocked.len() < MOST_BLOCKED / 2;
+            let looks_ahead = is_fresh && self.splitter.can_split(&self.propagator);
+            let survivors = if looks_ahead { self.splitter.survivors(&mut self.propagator, &self.stop)? } else { None };
+            if is_fresh && survivors.is_none() {
                 if self.attempt(&mut blocked, patience, emit, stats)? {
                     continue;
                 }
@@ -92,7 +95,7 @@ impl<'a> Conqueror<'a> {
                 }
             }
             let (base, blocked) = (self.propagator.trail().len(), Rc::<[_]>::from(blocked));
-            let branches = self.splitter.branches(&self.propagator).into_iter().rev();
+            let branches = survivors.unwrap_or_else(|| self.splitter.branches(&self.propagator)).into_iter().rev();
             parts.extend(branches.map(|literals| Part { base, literals, blocked: blocked.clone(), patience }));
         }
         Ok(())

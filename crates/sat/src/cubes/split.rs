@@ -10,12 +10,17 @@ use crate::cnf::Literal;
 use crate::encode::{Encoding, Form, Integer};
 use crate::propagator::Propagator;
 
-/// The estimated number of leaves, in a search by propagation alone, that makes one unit.
-const LEAVES_PER_CUBE: f64 = 100.0;
+/// A unit has at least this many leaves of a search by propagation alone, by estimate, and one for every so many
+/// literals of the formula, so that its work outweighs loading a solver.
+const LEAVES_PER_CUBE: usize = 40;
+const LITERALS_PER_LEAF: usize = 60;
 const MOST_CUBES: usize = 1 << 14;
 /// Each cube loads a solver, so large formulas get few: this many literals in all, or else `FEWEST_CUBES`.
-const LOADED_LITERALS: usize = 1 << 26;
+const LOADED_LITERALS: usize = 1 << 27;
 const FEWEST_CUBES: usize = 16;
+/// A look ahead visits this many nodes at most, and ends when more than this many leaves survive.
+const LOOKAHEAD_NODES: usize = 1_000;
+const MOST_SURVIVORS: usize = 2;
 const PROBES: usize = 16;
 /// Each branch denies the earlier ones, so the branches of a longer clause would take too much room.
 const MOST_BRANCHES: usize = 256;
@@ -74,11 +79,37 @@ impl<'a> Splitter<'a> {
         })
     }
 
+    /// The few full sets of decisions that propagation leaves possible, if a short search finds them all.
+    ///
+    /// Where choices are tight, as in a tiling, this takes a small part of the conflicts that a solver would need.
+    pub fn survivors(&self, state: &mut Propagator, stop: &Stop) -> Result<Option<Vec<Vec<Literal>>>, Stopped> {
+        let root = state.trail().len();
+        let (mut waiting, mut survivors) = (vec![(root, Vec::new())], Vec::new());
+        for _ in 0..LOOKAHEAD_NODES {
+            stop.check()?;
+            let Some((base, branch)) = (survivors.len() <= MOST_SURVIVORS).then(|| waiting.pop()).flatten() else {
+                break;
+            };
+            state.undo(base);
+            if state.assume(branch) {
+                let branches = self.branches(state);
+                if branches.is_empty() {
+                    survivors.push(state.trail()[root..].to_vec());
+                }
+                waiting.extend(branches.into_iter().map(|branch| (state.trail().len(), branch)));
+            }
+        }
+        state.undo(root);
+        Ok(waiting.is_empty().then_some(survivors))
+    }
+
     /// The work units, the largest first. There are more for a larger search.
     pub fn cubes(&self, state: &mut Propagator, stop: &Stop) -> Result<Vec<Vec<Literal>>, Stopped> {
-        let affordable =
-            (LOADED_LITERALS / self.encoding.cnf().literals().len().max(1)).clamp(FEWEST_CUBES, MOST_CUBES);
-        let wanted = ((self.estimate_leaves(state, affordable, stop)? / LEAVES_PER_CUBE) as usize).clamp(2, affordable);
+        let literals = self.encoding.cnf().literals().len().max(1);
+        let affordable = (LOADED_LITERALS / literals).clamp(FEWEST_CUBES, MOST_CUBES);
+        let per_cube = LEAVES_PER_CUBE.max(literals / LITERALS_PER_LEAF) as f64;
+        let leaves = self.estimate_leaves(state, affordable as f64 * per_cube, stop)?;
+        let wanted = ((leaves / per_cube) as usize).clamp(FEWEST_CUBES, affordable);
         let root = state.trail().len();
         // A cube that fixes fewer variables leaves more work.
         let mut open = BinaryHeap::from([(Reverse(root), Vec::new())]);
@@ -103,9 +134,8 @@ impl<'a> Splitter<'a> {
         Ok(open.into_sorted_vec().into_iter().rev().map(|entry| entry.1).chain(cubes).collect())
     }
 
-    /// Knuth's estimate of the size of the search tree, from random walks that end once it is large enough.
-    fn estimate_leaves(&self, state: &mut Propagator, most_cubes: usize, stop: &Stop) -> Result<f64, Stopped> {
-        let enough = most_cubes as f64 * LEAVES_PER_CUBE;
+    /// Knuth's estimate of the size of the search tree, from random walks that end once it is `enough`.
+    fn estimate_leaves(&self, state: &mut Propagator, enough: f64, stop: &Stop) -> Result<f64, Stopped> {
         let (root, mut random, mut mean) = (state.trail().len(), fastrand::Rng::with_seed(0), 0.0);
         for _ in 0..PROBES {
             let mut share = 1.0 / PROBES as f64;

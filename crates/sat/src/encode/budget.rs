@@ -7,7 +7,7 @@ use bezzel_model::Domain;
 use bezzel_model::flat::{Constraint, FlatModel};
 
 /// The clauses that the literals for single values should lead to, in all.
-const VALUE_CLAUSES: u128 = 2_000_000;
+const VALUE_CLAUSES: u128 = 1_000_000;
 /// The clauses that arithmetic on such literals should take, in all.
 const ARITHMETIC_CLAUSES: usize = 4_000_000;
 

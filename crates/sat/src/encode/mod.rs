@@ -10,6 +10,7 @@ mod builder;
 mod constraints;
 mod integer;
 mod partial_sums;
+mod rounding;
 mod term;
 #[cfg(test)]
 mod tests;

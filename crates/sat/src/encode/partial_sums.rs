@@ -33,7 +33,7 @@ pub(super) struct Plan {
     /// The values of each partial sum that the rest of the terms can complete. Only the last may have none.
     sums: Vec<Domain>,
     /// The pairs of values that get a clause.
-    pub cost: usize,
+    cost: usize,
 }
 
 impl Plan {
@@ -71,23 +71,20 @@ impl Plan {
         (plan.cost <= limit).then_some(plan)
     }
 
-    /// Makes the partial sums, tied to their parts by `tie`. Returns the terms that are left, or `None` if the
-    /// constraint cannot hold.
-    pub fn build(
-        self,
-        encoder: &mut Encoder,
-        terms: &[Term],
-        mut tie: impl FnMut(&mut Encoder, [Term; 3]),
-    ) -> Result<Option<Vec<Term>>, Halt> {
+    /// Makes the partial sums. Returns the terms that are left, or `None` if the constraint cannot hold.
+    pub fn build(self, encoder: &mut Encoder, linear: &Linear, when: Literal) -> Result<Option<Vec<Term>>, Halt> {
         if self.sums.last().is_some_and(Domain::is_empty) {
             return Ok(None);
         }
-        let mut queue: VecDeque<_> = terms.iter().copied().collect();
+        let mut queue: VecDeque<_> = linear.terms.iter().copied().collect();
         for domain in self.sums {
             encoder.builder.poll()?;
             let sum = encoder.narrow_integer(domain);
             let [a, b] = [(); 2].map(|()| queue.pop_front().expect("the plan has a sum for each pair"));
-            tie(encoder, [a, b, sum]);
+            bound_sum(encoder, [a, b, sum], when);
+            if linear.relation == Relation::Eq {
+                bound_sum(encoder, [-a, -b, -sum], when);
+            }
             self.shape.put(&mut queue, sum);
         }
         Ok(Some(queue.into()))
@@ -95,7 +92,7 @@ impl Plan {
 }
 
 /// `a + b <= sum`, as far as the sum's domain reaches. Beyond that, `when` is false.
-pub(super) fn bound_sum(encoder: &mut Encoder, [a, b, sum]: [Term; 3], when: Literal) {
+fn bound_sum(encoder: &mut Encoder, [a, b, sum]: [Term; 3], when: Literal) {
     let seconds = encoder.thresholds(b);
     for (first, first_reached) in encoder.thresholds(a) {
         for &(second, second_reached) in &seconds {
@@ -128,7 +125,9 @@ pub(super) fn by_bounds(encoder: &mut Encoder, terms: &[Term], bound: i128, when
 pub(super) fn by_values(encoder: &mut Encoder, terms: &[Term], total: i128, when: Literal) {
     let [a, b, c] = three_by_size(encoder, terms);
     let directions = [[b, c, a], [a, c, b], [a, b, c]];
-    for [first, second, third] in directions.into_iter().take(terms.len()) {
+    // A term with more values than both others is their result, such as a difference, and seldom tells about them.
+    let is_result = terms.len() == 3 && encoder.size(a) > encoder.size(b);
+    for [first, second, third] in directions.into_iter().take(if is_result { 1 } else { terms.len() }) {
         let seconds = encoder.options(second);
         for ((first, is_first), &(second, is_second)) in iproduct!(encoder.options(first), &seconds) {
             let completes = encoder.equals(third, total - first - second);

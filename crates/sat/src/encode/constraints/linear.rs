@@ -1,8 +1,8 @@
 //! `when -> sum(terms) relation constant`, which the other encodings also build on.
 //!
 //! Narrow terms are added through partial sums in the order form, on which unit propagation keeps bounds
-//! consistent. An equation over a few integers whose single values matter elsewhere uses the direct form instead.
-//! Whatever would pass the budget goes to binary adders.
+//! consistent. An equation over two or three integers whose single values matter elsewhere uses the direct form instead.
+//! Whatever would pass the budget goes to binary adders, helped by a rounded copy of the sum.
 
 use bezzel_model::flat::Relation;
 use itertools::Itertools;
@@ -10,11 +10,12 @@ use num_integer::Integer;
 
 use crate::cnf::Literal;
 use crate::encode::adder::{self, WeightedSum};
-use crate::encode::partial_sums::{Plan, bound_sum, by_bounds, by_values};
+use crate::encode::partial_sums::{Plan, by_bounds, by_values};
+use crate::encode::rounding::bound_roughly;
 use crate::encode::{Encoder, Halt, Term};
 
 /// A sum goes by values only if that takes this many pairs of them at most.
-const MOST_VALUE_PAIRS: usize = 1_000;
+const MOST_VALUE_PAIRS: usize = 10_000;
 /// A wide term is compared with this many constants at most before it is added in binary.
 const MOST_COMPARISONS: usize = 8;
 
@@ -100,52 +101,42 @@ impl Linear {
         encoder.builder.poll()?;
         let sizes = self.terms.iter().map(|&term| encoder.size(term)).sorted_unstable().collect_vec();
         let all_narrow = self.terms.iter().all(|&term| encoder.is_narrow(term));
+        let limit = encoder
+            .budget
+            .clauses
+            .max(sizes.iter().fold(0usize, |sum, &size| sum.saturating_add(size)).saturating_mul(16));
+        // With three terms at most, each choice of values for all but the largest can get a clause.
         let cases = sizes.iter().rev().skip(1).fold(1usize, |cases, &size| cases.saturating_mul(size));
-        let is_short = sizes.len() <= 3 && (cases <= MOST_COMPARISONS || all_narrow && sizes.len() == 2);
+        let has_few_cases =
+            sizes.len() <= 3 && cases <= if all_narrow { limit.min(MOST_VALUE_PAIRS) } else { MOST_COMPARISONS };
 
-        if self.relation == Relation::Ne && (is_short || all_narrow) {
-            return self.differ(encoder, is_short || sizes.len() == 3 && cases <= MOST_VALUE_PAIRS, when);
-        }
-        let goes_by_values = |encoder: &Encoder, cost: usize| {
-            self.relation == Relation::Eq
-                && all_narrow
-                && (cost <= MOST_VALUE_PAIRS || sizes.len() == 2)
-                && self.terms.iter().any(|&term| encoder.has_direct(term))
-                && self
-                    .terms
-                    .iter()
-                    .all(|&term| encoder.has_direct(term) || encoder.size(term) == 2 || sizes.len() == 2)
-        };
-        if is_short {
-            self.close(encoder, &self.terms, goes_by_values(encoder, cases), when);
-            return Ok(());
-        }
-        let limit = || encoder.budget.clauses.max(16 * sizes.iter().sum::<usize>());
-        let Some(plan) = all_narrow.then(|| Plan::new(encoder, &self, limit())).flatten() else {
+        if self.relation == Relation::Ne && (has_few_cases || all_narrow) {
+            return self.differ(encoder, has_few_cases, when);
+        } else if self.relation == Relation::Eq && has_few_cases && all_narrow && self.values_matter(encoder) {
+            by_values(encoder, &self.terms, self.constant, when);
+        } else if has_few_cases {
+            self.close(encoder, &self.terms, when);
+        } else if let Some(plan) = all_narrow.then(|| Plan::new(encoder, &self, limit)).flatten() {
+            match plan.build(encoder, &self, when)? {
+                Some(rest) => self.close(encoder, &rest, when),
+                None => encoder.builder.add([!when]),
+            }
+        } else {
             return self.in_binary(encoder, when);
-        };
-        let on_values = goes_by_values(encoder, plan.cost);
-        let rest = plan.build(encoder, &self.terms, |encoder, [a, b, sum]| {
-            if on_values {
-                return by_values(encoder, &[a, b, -sum], 0, when);
-            }
-            bound_sum(encoder, [a, b, sum], when);
-            if self.relation == Relation::Eq {
-                bound_sum(encoder, [-a, -b, -sum], when);
-            }
-        })?;
-        match rest {
-            Some(rest) => self.close(encoder, &rest, on_values, when),
-            None => encoder.builder.add([!when]),
         }
         Ok(())
     }
 
+    /// Whether other constraints speak of the single values of the term with the most, or of either of two.
+    fn values_matter(&self, encoder: &Encoder) -> bool {
+        let largest = self.terms.iter().map(|&term| encoder.size(term)).max();
+        self.terms
+            .iter()
+            .any(|&term| encoder.has_direct(term) && (self.terms.len() == 2 || Some(encoder.size(term)) == largest))
+    }
+
     /// Relates the last three terms, or fewer, to the constant.
-    fn close(&self, encoder: &mut Encoder, terms: &[Term], on_values: bool, when: Literal) {
-        if on_values {
-            return by_values(encoder, terms, self.constant, when);
-        }
+    fn close(&self, encoder: &mut Encoder, terms: &[Term], when: Literal) {
         by_bounds(encoder, terms, self.constant, when);
         if self.relation == Relation::Eq {
             by_bounds(encoder, &negated(terms), -self.constant, when);
@@ -172,6 +163,12 @@ impl Linear {
     }
 
     fn in_binary(self, encoder: &mut Encoder, when: Literal) -> Result<(), Halt> {
+        if self.terms.len() > 3 && self.relation != Relation::Ne {
+            bound_roughly(encoder, &self.terms, self.constant, when)?;
+            if self.relation == Relation::Eq {
+                bound_roughly(encoder, &negated(&self.terms), -self.constant, when)?;
+            }
+        }
         let mut sum = WeightedSum { constant: (-self.constant).into(), weighted: Vec::new() };
         for term in self.terms {
             encoder.builder.poll()?;
