@@ -7,26 +7,31 @@ use std::path::Path;
 use bezzel_model::engine::Stop;
 use bezzel_model::engine::schedule::Halt;
 
-use crate::cnf::Cnf;
-use crate::{Stoppable, file_error};
+use crate::cnf::{Cnf, Literal};
+use crate::file_error;
 
-/// `comments` is whole lines, which go before the header.
-pub(crate) fn write(cnf: &Cnf, comments: &str, target: impl Write) -> io::Result<()> {
+pub(crate) fn write_clause(clause: impl IntoIterator<Item = Literal>, target: &mut impl Write) -> io::Result<()> {
+    let mut digits = itoa::Buffer::new();
+    for literal in clause {
+        target.write_all(digits.format(literal.dimacs()).as_bytes())?;
+        target.write_all(b" ")?;
+    }
+    target.write_all(b"0\n")
+}
+
+/// `comments` is whole lines, which go before the header. Stopping is an error like any other.
+pub(crate) fn write(cnf: &Cnf, comments: &str, target: impl Write, stop: &Stop) -> io::Result<()> {
     let mut target = BufWriter::with_capacity(1 << 16, target);
     writeln!(target, "{comments}p cnf {} {}", cnf.variables, cnf.len())?;
-    let mut digits = itoa::Buffer::new();
     for clause in cnf.clauses() {
-        for literal in clause {
-            target.write_all(digits.format(literal.dimacs()).as_bytes())?;
-            target.write_all(b" ")?;
-        }
-        target.write_all(b"0\n")?;
+        stop.check().map_err(io::Error::other)?;
+        write_clause(clause.iter().copied(), &mut target)?;
     }
     target.flush()
 }
 
 pub(crate) fn save(cnf: &Cnf, comments: &str, path: &Path, stop: &Stop) -> Result<(), Halt> {
-    let written = File::create(path).and_then(|inner| write(cnf, comments, Stoppable { inner, stop }));
+    let written = File::create(path).and_then(|file| write(cnf, comments, file, stop));
     stop.check()?;
     Ok(written.map_err(|error| file_error("write", path, error))?)
 }

@@ -8,8 +8,8 @@ use bezzel_model::engine::{EngineError, Settings};
 use bezzel_model::flat::{Constraint, FlatModel, Lit, VarId};
 use itertools::Itertools;
 
+use crate::dimacs;
 use crate::encode::{Budget, Encoding, Form, domains, tighten};
-use crate::{Stoppable, dimacs};
 
 /// The words for a formula's comments.
 pub trait Legend {
@@ -33,7 +33,7 @@ pub fn export(
 ) -> Result<(usize, usize), Halt> {
     let encoding = readable_encoding(model.clone(), settings)?;
     let comments = comments(&encoding, legend.preamble(), legend);
-    let written = dimacs::write(encoding.cnf(), &comments, Stoppable { inner: target, stop: &settings.stop });
+    let written = dimacs::write(encoding.cnf(), &comments, target, &settings.stop);
     settings.stop.check()?;
     written.map_err(|error| EngineError::External(format!("cannot write the formula: {error}")))?;
     Ok((encoding.cnf().variables, encoding.cnf().len()))

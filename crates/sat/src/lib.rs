@@ -15,11 +15,11 @@ mod solver;
 #[cfg(test)]
 mod tests;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use bezzel_model::engine::schedule::Halt;
-use bezzel_model::engine::{Engine, EngineError, Outcome, Question, Settings, Sink, Stop};
+use bezzel_model::engine::{Engine, EngineError, Outcome, Question, Settings, Sink};
 use bezzel_model::flat::FlatModel;
 
 pub use crate::conflict::{Inquiry, minimise_conflict};
@@ -109,21 +109,4 @@ fn unless_stopped<T>(result: Result<T, Halt>) -> Result<Option<T>, EngineError> 
 
 fn file_error(action: &str, path: &Path, error: io::Error) -> EngineError {
     EngineError::External(format!("cannot {action} {}: {error}", path.display()))
-}
-
-/// A writer that fails once the work should stop.
-struct Stoppable<'a, W> {
-    inner: W,
-    stop: &'a Stop,
-}
-
-impl<W: Write> Write for Stoppable<'_, W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.stop.check().map_err(io::Error::other)?;
-        self.inner.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.inner.flush()
-    }
 }

@@ -57,6 +57,10 @@ impl Propagator {
         self.is_true[literal.index()]
     }
 
+    pub fn satisfies(&self, clause: &[Literal]) -> bool {
+        clause.iter().any(|&literal| self.holds(literal))
+    }
+
     pub fn is_open(&self, literal: Literal) -> bool {
         !self.holds(literal) && !self.holds(!literal)
     }

@@ -5,16 +5,13 @@ use std::rc::Rc;
 use bezzel_model::engine::schedule::Halt;
 use bezzel_model::engine::{Stats, Stop, Stopped};
 
+use super::residue::Residue;
 use super::split::Splitter;
+use super::{MOST_BLOCKED, PATIENCE, PATIENCE_GROWTH};
 use crate::cnf::Literal;
 use crate::encode::Encoding;
 use crate::propagator::Propagator;
 use crate::solver::{Answer, Backend, Solver};
-
-/// A solver holds this many blocking clauses at most.
-const MOST_BLOCKED: usize = 64;
-/// The conflicts that a cube's first solver gets.
-const PATIENCE: u64 = 2_000;
 
 type Emit<'a> = &'a mut dyn FnMut(&[i64]) -> Result<(), Stopped>;
 
@@ -26,10 +23,7 @@ pub(super) struct Conqueror<'a> {
     propagator: Propagator,
     /// The length of the trail without any cube.
     root: usize,
-    /// The current solver's number for each variable, or 0, and the variables that have one.
-    numbers: Vec<u32>,
-    numbered: Vec<usize>,
-    scratch: Vec<Literal>,
+    residue: Residue,
 }
 
 /// A part of a cube that waits its turn.
@@ -50,18 +44,8 @@ impl<'a> Conqueror<'a> {
         propagator: Propagator,
         stop: &Stop,
     ) -> Self {
-        let (root, numbers) = (propagator.trail().len(), vec![0; encoding.cnf().variables + 1]);
-        Self {
-            encoding,
-            splitter,
-            backend,
-            stop: stop.clone(),
-            propagator,
-            root,
-            numbers,
-            numbered: Vec::new(),
-            scratch: Vec::new(),
-        }
+        let (root, residue) = (propagator.trail().len(), Residue::new(encoding.cnf().variables));
+        Self { encoding, splitter, backend, stop: stop.clone(), propagator, root, residue }
     }
 
     /// Emits the solutions of a cube that `blocked` doesn't exclude.
@@ -80,8 +64,8 @@ impl<'a> Conqueror<'a> {
             if !self.propagator.assume(literals) {
                 continue;
             }
-            let is_needed = |clause: &&Vec<Literal>| !clause.iter().any(|&literal| self.propagator.holds(literal));
-            let mut blocked: Vec<_> = blocked.iter().filter(is_needed).cloned().collect();
+            let mut blocked: Vec<_> =
+                blocked.iter().filter(|clause| !self.propagator.satisfies(clause)).cloned().collect();
             let is_fresh = blocked.len() < MOST_BLOCKED / 2;
             let looks_ahead = is_fresh && self.splitter.can_split(&self.propagator);
             let survivors = if looks_ahead { self.splitter.survivors(&mut self.propagator, &self.stop)? } else { None };
@@ -89,9 +73,8 @@ impl<'a> Conqueror<'a> {
                 if self.attempt(&mut blocked, patience, emit, stats)? {
                     continue;
                 }
-                // Splitting may not help with what is hard, so it must become rarer faster than it multiplies.
                 if blocked.len() < MOST_BLOCKED {
-                    patience = patience.saturating_mul(8);
+                    patience = patience.saturating_mul(PATIENCE_GROWTH);
                 }
             }
             let (base, blocked) = (self.propagator.trail().len(), Rc::<[_]>::from(blocked));
@@ -121,7 +104,7 @@ impl<'a> Conqueror<'a> {
     }
 
     fn list(&mut self, solver: &mut dyn Solver, blocked: &mut Vec<Vec<Literal>>, emit: Emit<'_>) -> Result<bool, Halt> {
-        self.numbered.drain(..).for_each(|variable| self.numbers[variable] = 0);
+        self.residue.clear();
         for clause in self.encoding.cnf().clauses().chain(blocked.iter().map(Vec::as_slice)) {
             self.add_rest(clause, solver)?;
         }
@@ -131,9 +114,9 @@ impl<'a> Conqueror<'a> {
                 Answer::Unsatisfiable => return Ok(true),
                 Answer::GaveUp => break,
             };
-            let solution = self.encoding.solution(&|literal| match self.numbers[literal.variable()] {
-                0 => self.propagator.holds(literal),
-                number => model.holds(Literal::positive(number as usize).is(literal.is_positive())),
+            let solution = self.encoding.solution(&|literal| match self.residue.renamed(literal) {
+                Some(renamed) => model.holds(renamed),
+                None => self.propagator.holds(literal),
             });
             emit(&solution)?;
             let clause = self.encoding.blocking_clause(&solution);
@@ -145,18 +128,6 @@ impl<'a> Conqueror<'a> {
 
     /// Gives the solver what the assumptions leave of a clause.
     fn add_rest(&mut self, clause: &[Literal], solver: &mut dyn Solver) -> Result<(), Halt> {
-        if clause.iter().any(|&literal| self.propagator.holds(literal)) {
-            return Ok(());
-        }
-        self.scratch.clear();
-        for &literal in clause.iter().filter(|&&literal| !self.propagator.holds(!literal)) {
-            let number = &mut self.numbers[literal.variable()];
-            if *number == 0 {
-                self.numbered.push(literal.variable());
-                *number = self.numbered.len() as u32;
-            }
-            self.scratch.push(Literal::positive(*number as usize).is(literal.is_positive()));
-        }
-        solver.add(&self.scratch)
+        self.residue.of(clause, &self.propagator).map_or(Ok(()), |rest| solver.add(rest))
     }
 }

@@ -6,6 +6,8 @@
 //! split again when that one has found enough. Every limit counts solutions or conflicts, never time.
 
 mod conquer;
+mod refute;
+mod residue;
 mod split;
 
 use std::hash::{Hash, Hasher};
@@ -14,15 +16,20 @@ use bezzel_model::engine::schedule::{self, Halt, Outlet};
 use bezzel_model::engine::{Outcome, Plan, Settings, Sink, Stats, Stop, Stopped};
 
 use self::conquer::Conqueror;
+pub(crate) use self::refute::refute;
 use self::split::Splitter;
 use crate::cnf::Literal;
 use crate::encode::Encoding;
 use crate::propagator::Propagator;
 use crate::solver::Backend;
 
-/// The conflicts that the first solver gets. A listing may be after a few solutions only, which one solver with its
-/// restarts finds sooner than cubes taken in turn.
-const COUNTING_PATIENCE: u64 = 2_000;
+/// A solver holds this many blocking clauses at most.
+const MOST_BLOCKED: usize = 64;
+/// The conflicts that a solver gets before its cube is split.
+const PATIENCE: u64 = 2_000;
+/// Splitting may not help with what is hard, so the parts get this many times the conflicts that were not enough.
+const PATIENCE_GROWTH: u64 = 8;
+/// A listing may be after a few solutions only, which the first solver, with its restarts, finds sooner than cubes do.
 const LISTING_PATIENCE: u64 = 20_000;
 
 /// Hands each solution to `sink` or, without one, counts them. Keeps `outcome` true to what was found.
@@ -37,7 +44,7 @@ pub(crate) fn enumerate(
     let splitter = Splitter::new(encoding);
     let conqueror = |stop: &Stop| Conqueror::new(encoding, &splitter, backend, root.clone(), stop);
 
-    let patience = if sink.is_some() { LISTING_PATIENCE } else { COUNTING_PATIENCE };
+    let patience = if sink.is_some() { LISTING_PATIENCE } else { PATIENCE };
     let mut found_first = Vec::new();
     let mut emit = |solution: &[i64]| {
         outcome.count += 1u8;

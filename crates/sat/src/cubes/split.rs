@@ -57,7 +57,7 @@ impl<'a> Splitter<'a> {
     /// Ways to go on, of which each solution takes exactly one. There are none when every decision is made.
     pub fn branches(&self, state: &Propagator) -> Vec<Vec<Literal>> {
         let open = |cover: &'a [Literal]| cover.iter().copied().filter(|&literal| state.is_open(literal));
-        let unmet = self.covers.iter().copied().filter(|cover| !cover.iter().any(|&literal| state.holds(literal)));
+        let unmet = self.covers.iter().copied().filter(|cover| !state.satisfies(cover));
         let weight = |cover| open(cover).map(|literal| u64::from(self.occurrences[literal.variable()])).sum::<u64>();
         if let Some(cover) = unmet.min_by_key(|&cover| (open(cover).count(), Reverse(weight(cover)))) {
             let choices = open(cover).collect_vec();
@@ -103,13 +103,18 @@ impl<'a> Splitter<'a> {
         Ok(waiting.is_empty().then_some(survivors))
     }
 
-    /// The work units, the largest first. There are more for a larger search.
-    pub fn cubes(&self, state: &mut Propagator, stop: &Stop) -> Result<Vec<Vec<Literal>>, Stopped> {
+    /// How many cubes suit the size of the search and of the formula.
+    pub fn wanted_cubes(&self, state: &mut Propagator, stop: &Stop) -> Result<usize, Stopped> {
         let literals = self.encoding.cnf().literals().len().max(1);
         let affordable = (LOADED_LITERALS / literals).clamp(FEWEST_CUBES, MOST_CUBES);
         let per_cube = LEAVES_PER_CUBE.max(literals / LITERALS_PER_LEAF) as f64;
         let leaves = self.estimate_leaves(state, affordable as f64 * per_cube, stop)?;
-        let wanted = ((leaves / per_cube) as usize).clamp(FEWEST_CUBES, affordable);
+        Ok(((leaves / per_cube) as usize).clamp(FEWEST_CUBES, affordable))
+    }
+
+    /// The work units, the largest first.
+    pub fn cubes(&self, state: &mut Propagator, stop: &Stop) -> Result<Vec<Vec<Literal>>, Stopped> {
+        let wanted = self.wanted_cubes(state, stop)?;
         let root = state.trail().len();
         // A cube that fixes fewer variables leaves more work.
         let mut open = BinaryHeap::from([(Reverse(root), Vec::new())]);

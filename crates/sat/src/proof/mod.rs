@@ -1,6 +1,6 @@
 //! Proofs that other programs can check.
 //!
-//! Each claim becomes a formula that has no model exactly if the claim is true. The solver refutes it in one go, and
+//! Each claim becomes a formula that has no model exactly if the claim is true. The solver refutes it, and
 //! the two files are then read back and checked.
 
 mod check;
@@ -14,9 +14,10 @@ use bezzel_model::flat::{FlatModel, Sense};
 
 pub use self::check::{ProofError, check_proof};
 use crate::cnf::{Cnf, Literal, normalise};
+use crate::encode::Encoding;
 use crate::export::{Legend, comments, readable_encoding};
-use crate::solver::Backend;
-use crate::{Sat, dimacs, file_error};
+use crate::solver::{Backend, run_program};
+use crate::{Sat, cubes, dimacs, file_error};
 
 /// What is to be proved about a model.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +54,9 @@ impl Sat {
         folder: &Path,
         settings: &Settings,
     ) -> Result<Proof, Halt> {
-        let (cnf, comments) = denial(model, claim, legend, settings)?;
+        let (encoding, demands, comments) = denial(model, claim, legend, settings)?;
+        let mut cnf = encoding.cnf().clone();
+        demands.clauses().for_each(|clause| cnf.push(clause));
         std::fs::create_dir_all(folder).map_err(|error| file_error("create", folder, error))?;
         let (formula, refutation) = (folder.join("problem.cnf"), folder.join("proof.drat"));
         // Until it is checked, the refutation has another name, and an older one must not pass for it.
@@ -70,12 +73,21 @@ impl Sat {
             Backend::Varisat => EngineError::Internal(what),
             Backend::Program(_) => EngineError::External(what),
         };
-        if !self.backend.refute(&cnf, &formula, draft.path(), &settings.stop)? {
+        let is_refuted = match &self.backend {
+            Backend::Program(program) => {
+                run_program(program, &[&formula, draft.path()], &cnf, &settings.stop)?.is_none()
+            }
+            // Each claim is proved in the way that it was found: an optimum by one solver, and a listing by cubes.
+            Backend::Varisat => {
+                cubes::refute(&encoding, &demands, !matches!(claim, Claim::Optimal(_)), draft.path(), &settings.stop)?
+            }
+        };
+        if !is_refuted {
             return Err(
                 fault(format!("the answer is wrong: the SAT solver found a model of {}", formula.display())).into()
             );
         }
-        drop(cnf);
+        drop((cnf, encoding));
         let steps = check_proof(&formula, draft.path(), &settings.stop).map_err(|error| match error {
             ProofError::Stopped(stopped) => Halt::from(stopped),
             ProofError::Rejected(why) => fault(format!("the SAT solver's proof does not hold: {why}")).into(),
@@ -85,13 +97,13 @@ impl Sat {
     }
 }
 
-/// The formula whose models are the counterexamples to a claim, and its comments.
+/// The formula whose models are the counterexamples to a claim: an encoding, the clauses after it, and comments.
 fn denial(
     model: &FlatModel,
     claim: Claim<'_>,
     legend: &dyn Legend,
     settings: &Settings,
-) -> Result<(Cnf, String), Halt> {
+) -> Result<(Encoding, Cnf, String), Halt> {
     let (optimum, solutions) = match claim {
         Claim::All(solutions) => (None, Some(solutions)),
         Claim::Optimal(optimum) => (Some(optimum), None),
@@ -120,16 +132,16 @@ fn denial(
         ),
     });
     let comments = comments(&encoding, lines, legend);
-    let mut cnf = encoding.cnf().clone();
+    let mut demands = Cnf::default();
     let mut deny = |mut clause: Vec<Literal>| {
         clause.push(better);
         settings.stop.check()?;
         let unknown = || EngineError::Internal("the encoding lacks a solution that was found".into());
-        normalise(&mut clause).then(|| cnf.push(&clause)).ok_or_else(|| Halt::from(unknown()))
+        normalise(&mut clause).then(|| demands.push(&clause)).ok_or_else(|| Halt::from(unknown()))
     };
     match solutions {
         Some(solutions) => solutions.iter().try_for_each(|solution| deny(encoding.blocking_clause(solution)))?,
         None => deny(Vec::new())?,
     }
-    Ok((cnf, comments))
+    Ok((encoding, demands, comments))
 }

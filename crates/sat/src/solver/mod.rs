@@ -3,11 +3,13 @@
 mod program;
 mod varisat;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use bezzel_model::engine::schedule::Halt;
 use bezzel_model::engine::{Stats, Stop};
 
+pub(crate) use self::program::run as run_program;
+pub(crate) use self::varisat::{Change, derive};
 use crate::cnf::Literal;
 
 /// Which solver does the work.
@@ -21,16 +23,8 @@ pub(crate) enum Backend {
 impl Backend {
     pub fn start(&self, stop: &Stop) -> Box<dyn Solver> {
         match self {
-            Self::Varisat => Box::new(varisat::Varisat::new(stop)),
+            Self::Varisat => Box::new(varisat::Varisat::new(stop, None)),
             Self::Program(path) => Box::new(program::Program::new(path, stop)),
-        }
-    }
-
-    /// Solves the formula that is in `cnf_file`, and writes a DRAT proof. Returns whether it has no model.
-    pub fn refute(&self, cnf: &crate::cnf::Cnf, cnf_file: &Path, proof_file: &Path, stop: &Stop) -> Result<bool, Halt> {
-        match self {
-            Self::Varisat => varisat::refute(cnf, proof_file, stop),
-            Self::Program(path) => Ok(program::run(path, &[cnf_file, proof_file], cnf, stop)?.is_none()),
         }
     }
 

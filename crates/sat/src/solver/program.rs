@@ -58,7 +58,7 @@ fn no_scratch_file(error: io::Error) -> EngineError {
 }
 
 /// Runs the program on files, the first of which holds `cnf`, and returns its model if it has one.
-pub(super) fn run(program: &Path, files: &[&Path], cnf: &Cnf, stop: &Stop) -> Result<Option<Model>, Halt> {
+pub(crate) fn run(program: &Path, files: &[&Path], cnf: &Cnf, stop: &Stop) -> Result<Option<Model>, Halt> {
     let fault = |what: String| EngineError::External(format!("the SAT solver `{}` {what}", program.display()));
     let scratch = || tempfile::tempfile().and_then(|file| Ok((file.try_clone()?, file))).map_err(no_scratch_file);
     let ((stdout, mut output), (stderr, mut complaints)) = (scratch()?, scratch()?);

@@ -6,26 +6,32 @@
 //! - A model leaves out the variables above the highest one mentioned.
 //! - Assumptions last until the next are set.
 //! - The core of failed assumptions can be wrong once a solver has been used.
-//! - Writing DRAT panics on assumptions and on clauses added after a solve, and omits an empty clause of the input.
+//! - Writing DRAT panics on assumptions and on clauses added after a solve, so only its own proof format is used.
 
 use std::cell::Cell;
-use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
 use std::rc::Rc;
 
 use bezzel_model::engine::schedule::Halt;
-use bezzel_model::engine::{EngineError, Stats, Stop};
+use bezzel_model::engine::{Stats, Stop};
 use varisat::{ExtendFormula, ProofFormat};
 use varisat_internal_proof::ProofStep;
 use varisat_internal_proof::binary_format::Parser;
 
 use super::{Answer, Model, Solver};
 use crate::cnf::{Cnf, Literal};
-use crate::file_error;
 
-pub(super) struct Varisat {
-    solver: varisat::Solver<'static>,
+/// What a step of a proof does with its clause.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Change {
+    Add,
+    Delete,
+}
+
+type Listener<'a> = &'a mut dyn FnMut(Change, &[Literal]);
+
+pub(super) struct Varisat<'a> {
+    solver: varisat::Solver<'a>,
     conflicts: Rc<Conflicts>,
     calls: u64,
     is_assuming: bool,
@@ -46,8 +52,8 @@ fn ours(lit: varisat::Lit) -> Literal {
     Literal::positive(lit.index() + 1).is(lit.is_positive())
 }
 
-impl Varisat {
-    pub fn new(stop: &Stop) -> Self {
+impl<'a> Varisat<'a> {
+    pub fn new(stop: &Stop, listener: Option<Listener<'a>>) -> Self {
         let conflicts = Rc::new(Conflicts { met: Cell::new(0), allowed: Cell::new(u64::MAX) });
         let monitor = Monitor {
             conflicts: conflicts.clone(),
@@ -55,6 +61,7 @@ impl Varisat {
             parser: Parser::default(),
             unread: Vec::new(),
             stuck_at: 0,
+            listener,
         };
         let mut solver = varisat::Solver::new();
         solver.write_proof(monitor, ProofFormat::Varisat);
@@ -67,7 +74,7 @@ impl Varisat {
     }
 }
 
-impl Solver for Varisat {
+impl Solver for Varisat<'_> {
     fn add(&mut self, clause: &[Literal]) -> Result<(), Halt> {
         self.stop.check()?;
         self.translate(clause);
@@ -106,7 +113,8 @@ impl Solver for Varisat {
 }
 
 /// Reads a proof in varisat's own format as it is written, and keeps nothing of it.
-struct Monitor {
+struct Monitor<'a> {
+    listener: Option<Listener<'a>>,
     conflicts: Rc<Conflicts>,
     stop: Stop,
     parser: Parser,
@@ -115,18 +123,26 @@ struct Monitor {
     stuck_at: usize,
 }
 
-impl Monitor {
+impl Monitor<'_> {
     fn read(&mut self) {
         let mut rest = &self.unread[..];
         while !rest.is_empty() {
             let mut after = rest;
-            match self.parser.parse_step(&mut after) {
-                // A clause that follows from a single other one is a simplification.
-                Ok(ProofStep::AtClause { propagation_hashes: [_, _, ..], .. }) => {
-                    self.conflicts.met.set(self.conflicts.met.get() + 1)
+            let Ok(step) = self.parser.parse_step(&mut after) else { break };
+            // A clause that follows from a single other one is a simplification.
+            if let ProofStep::AtClause { propagation_hashes: [_, _, ..], .. } = step {
+                self.conflicts.met.set(self.conflicts.met.get() + 1);
+            }
+            if let Some(listener) = &mut self.listener {
+                let mut tell = |change, clause: &[varisat::Lit]| {
+                    listener(change, &clause.iter().copied().map(ours).collect::<Vec<_>>())
+                };
+                match step {
+                    ProofStep::AtClause { clause, .. } => tell(Change::Add, clause),
+                    ProofStep::UnitClauses { units } => units.iter().for_each(|unit| tell(Change::Add, &[unit.0])),
+                    ProofStep::DeleteClause { clause, .. } => tell(Change::Delete, clause),
+                    _ => {}
                 }
-                Ok(_) => {}
-                Err(_) => break,
             }
             rest = after;
         }
@@ -135,7 +151,7 @@ impl Monitor {
     }
 }
 
-impl Write for Monitor {
+impl Write for Monitor<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.stop.is_raised() || self.conflicts.met.get() > self.conflicts.allowed.get() {
             return Err(io::ErrorKind::TimedOut.into());
@@ -154,22 +170,10 @@ impl Write for Monitor {
     }
 }
 
-/// Solves in one go and writes a DRAT proof. Returns whether the formula has no model.
-pub(super) fn refute(cnf: &Cnf, path: &Path, stop: &Stop) -> Result<bool, Halt> {
-    let failed = |error| file_error("write", path, error);
-    let file = File::create(path).map_err(failed)?;
-    let mut solver = varisat::Solver::new();
-    solver.write_proof(crate::Stoppable { inner: &file, stop }, ProofFormat::Drat);
-    for clause in cnf.clauses() {
-        stop.check()?;
-        solver.add_clause(&clause.iter().copied().map(theirs).collect::<Vec<_>>());
-    }
-    let answer = solver.solve().and_then(|is_satisfiable| solver.close_proof().map(|()| is_satisfiable));
-    stop.check()?;
-    let is_satisfiable = answer.map_err(|error| EngineError::External(format!("{}: {error}", path.display())))?;
-    if !is_satisfiable {
-        // When the input refutes itself as it is loaded, varisat writes no last step. A second one does no harm.
-        (&file).write_all(b"0\n").map_err(failed)?;
-    }
-    Ok(!is_satisfiable)
+/// Solves in one go, and tells `listener` of each clause that is derived or deleted. The last, empty one may be missing.
+pub(crate) fn derive(cnf: &Cnf, patience: u64, stop: &Stop, listener: Listener<'_>) -> Result<Answer, Halt> {
+    let solver: &mut dyn Solver = &mut Varisat::new(stop, Some(listener));
+    solver.limit_conflicts(patience);
+    solver.add_all(cnf.clauses())?;
+    solver.solve(&[])
 }
