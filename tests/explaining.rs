@@ -56,6 +56,14 @@ fn an_empty_domain_is_named() {
 }
 
 #[test]
+fn parity_is_given_as_the_reason_where_it_is_one() {
+    let result = bezzel("explain langford -p n=30 --json").ok().result();
+    assert_eq!(members(&result), [json!(["places", {}])]);
+    assert!(result["parity"].as_str().unwrap().contains("odd"));
+    assert_eq!(bezzel("explain queens -p n=3 --json").ok().result()["parity"], Value::Null);
+}
+
+#[test]
 fn a_conflict_that_is_cut_short_is_true_and_marked() {
     let problem = "[vars]\nx = { index = '1..6', domain = '1..4' }\n[constraints]\napart = 'a != b for a, b in combinations(x, 2)'";
     let options = Options::default();

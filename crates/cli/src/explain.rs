@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use bezzel_model::engine::EngineError;
 use bezzel_model::engine::schedule::Halt;
-use bezzel_model::flat::{RuleId, VarId};
+use bezzel_model::flat::{FlatModel, RuleId, VarId};
 use bezzel_model::{Domain, Instance, Lowering};
 use bezzel_sat::{Inquiry, minimise_conflict};
+use bezzel_search::{Parity, parity};
 use itertools::Itertools;
 
 use crate::solver::{ignore, with_rules};
 use crate::stack::deep;
-use crate::{Answer, Error, Options, Solution, Solver, Stopped};
+use crate::{Answer, Error, Options, Solution, Solver, Stop, Stopped};
 
 /// What [`explain`] found.
 #[derive(Clone, Debug)]
@@ -77,23 +78,54 @@ pub fn explain(
 fn shrink(solver: &Solver, conflict: &mut Conflict, progress: &(dyn Fn(&Conflict) + Sync)) -> Result<(), Error> {
     let settings = &solver.options().settings;
     let flat = &solver.instance().lower(&Lowering { objective: false, separate: true }, &settings.stop)?;
-    let rules = conflict.rules.clone();
-    let flat = with_rules(flat, &vec![true; rules.len()]);
-    Ok(minimise_conflict(&flat, rules, settings, &mut Shrinking { conflict, progress })?)
+    let all = conflict.rules.clone();
+    let mut shrinking =
+        Shrinking { flat, rule_count: all.len(), stop: &settings.stop, conflict, progress, is_odd: true };
+    match shrinking.refute(&all) {
+        Some(rules) => shrinking.conflict(&rules),
+        None => shrinking.is_odd = false,
+    }
+    let rules = shrinking.conflict.rules.clone();
+    Ok(minimise_conflict(&shrinking.part(&rules), rules, settings, &mut shrinking)?)
 }
 
 struct Shrinking<'a> {
+    flat: &'a FlatModel,
+    rule_count: usize,
+    stop: &'a Stop,
     conflict: &'a mut Conflict,
     progress: &'a (dyn Fn(&Conflict) + Sync),
+    /// Whether parity refutes the whole problem, and so may refute a part.
+    is_odd: bool,
+}
+
+impl Shrinking<'_> {
+    fn part(&self, rules: &[RuleId]) -> FlatModel {
+        let mut is_kept = vec![false; self.rule_count];
+        rules.iter().for_each(|rule| is_kept[rule.0 as usize] = true);
+        with_rules(self.flat, &is_kept)
+    }
+
+    /// The rules that a parity argument against `rules` uses, and its words.
+    fn by_parity(&self, rules: &[RuleId]) -> Option<(Vec<RuleId>, String)> {
+        let part = self.is_odd.then(|| self.part(rules))?;
+        let Parity { constraints, reason } = parity(&part, self.stop)?;
+        let origins = constraints.into_iter().map(|constraint| part.origins[constraint]);
+        Some((
+            origins.filter(|origin| !origin.defines).filter_map(|origin| origin.rule).sorted().dedup().collect(),
+            reason,
+        ))
+    }
 }
 
 impl Inquiry for Shrinking<'_> {
-    fn refute(&mut self, _: &[RuleId]) -> Option<Vec<RuleId>> {
-        None
+    fn refute(&mut self, rules: &[RuleId]) -> Option<Vec<RuleId>> {
+        self.by_parity(rules).map(|(rules, _)| rules)
     }
 
     fn conflict(&mut self, rules: &[RuleId]) {
-        self.conflict.rules = rules.to_vec();
+        let parity = self.by_parity(rules).map(|(_, reason)| reason);
+        *self.conflict = Conflict { rules: rules.to_vec(), parity, ..Conflict::default() };
         (self.progress)(self.conflict);
     }
 }
