@@ -1,16 +1,23 @@
 //! End-to-end tests, which run the real binary. Each module is one topic.
 
+mod batches;
+mod checking;
+mod comparing;
 mod errors;
 mod explaining;
 mod exporting;
 mod flatzinc;
 mod generating;
 mod help;
-#[allow(dead_code, reason = "not every helper serves every platform")]
+mod library;
+mod limits;
+mod long_runs;
 mod pictures;
 mod proofs;
 mod random_models;
 #[cfg(unix)]
 mod sat_solvers;
+mod solving;
 mod support;
+mod symmetry;
 mod tracing;

@@ -39,7 +39,7 @@ pub use bezzel_model as model;
 pub use bezzel_model::engine::{Engine, Method, Settings, Stop, Stopped};
 pub use bezzel_model::{Data, Diagnostic, Params};
 pub use bezzel_sat::{Proof, ProofError, Sat, check_proof};
-pub use bezzel_search::Search;
+pub use bezzel_search::{Estimate, Search};
 pub use builder::Builder;
 pub use bundled::{BUNDLED, bundled};
 pub use compare::{Comparison, Disagreement, Scope, Side, Verdict};

@@ -43,15 +43,12 @@ pub(super) struct Total {
     pub sum: BigInt,
     pub divisor: BigUint,
     pub is_finished: bool,
-    /// Whether the engine's outcome should be the sum over the divisor.
-    is_checkable: bool,
 }
 
 impl Total {
     /// Whether the engine answered what its units add up to. If it did anything else to the sum, no merge is right.
     pub fn bears_out(&self, answer: &Answer) -> bool {
-        let quotient = (&self.sum / BigInt::from(self.divisor.clone())).to_biguint().unwrap_or_default();
-        !self.is_checkable || quotient == answer.at_least
+        answer.count.as_ref().is_none_or(|count| self.sum == BigInt::from(count * &self.divisor))
     }
 }
 
@@ -69,7 +66,7 @@ impl Books {
             let count = answer.count.as_ref()?;
             let sum = if self.part.index() == 1 { count.clone().into() } else { BigInt::ZERO };
             let split = format!("{} {count}", answer.method);
-            return Some(Total { split, sum, divisor: 1u8.into(), is_finished: true, is_checkable: false });
+            return Some(Total { split, sum, divisor: 1u8.into(), is_finished: true });
         };
         let entries = self.entries();
         Some(Total {
@@ -77,7 +74,6 @@ impl Books {
             sum: entries.sum.clone(),
             divisor: plan.divisor.clone(),
             is_finished: entries.finished == self.part.share_of(plan.units) as u128,
-            is_checkable: plan.monotone || answer.complete,
         })
     }
 

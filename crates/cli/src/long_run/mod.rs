@@ -66,7 +66,7 @@ impl Solver {
         })?;
 
         let Some(total) = books.total(&answer) else { return Ok((answer, None)) };
-        if !total.bears_out(&answer) {
+        if part == Part::WHOLE && !total.bears_out(&answer) {
             return Err(EngineError::Internal("the count does not follow from the sums of its units".into()).into());
         }
         let fingerprint = hex(&(FORMAT, subject, answer.objective, &total.split, part.of()));

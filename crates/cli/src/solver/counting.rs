@@ -3,7 +3,8 @@
 use bezzel_model::engine::{EngineError, Method, Question, ValueMap};
 
 use super::{Observer, Solver, ignore};
-use crate::{Answer, Error, Status};
+use crate::stack::deep;
+use crate::{Answer, Error, Estimate, Status};
 
 impl Solver {
     /// Counts as [`Self::count`] does, and tells how. A count that is stopped is an incomplete answer, not an error.
@@ -14,6 +15,26 @@ impl Solver {
             solver.tally_settled(&mut answer)?;
         }
         Ok(answer)
+    }
+
+    /// Predicts the search engine's count and the time that it would take, from a few seconds of random probing.
+    pub fn estimate(&self) -> Result<Estimate, Error> {
+        if self.flat.objective.is_some() {
+            let error = Error::invalid("the number of optimal solutions cannot be estimated without the optimum");
+            return Err(error.help("drop the objective with --no-objective, and perhaps bound it with --where"));
+        }
+        if self.options.up_to_symmetry {
+            let error = Error::invalid("only the number of all solutions can be estimated, not that of their classes");
+            return Err(error.help("leave out --up-to-symmetry"));
+        }
+        deep(|| {
+            let maps: Vec<_> = self.value_maps()?.into_iter().flatten().collect();
+            let estimate = bezzel_search::estimate(&self.flat, &maps, &self.options.settings)?;
+            if !estimate.exact {
+                self.options.settings.stop.check()?;
+            }
+            Ok(estimate)
+        })
     }
 
     /// The solver without an objective that has the same solutions, unless the search for the optimum was stopped

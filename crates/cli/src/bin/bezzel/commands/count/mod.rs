@@ -1,5 +1,7 @@
 //! `bezzel count`: the exact number of solutions, in one run or in parts.
 
+mod estimate;
+
 use std::path::PathBuf;
 
 use bezzel::{Answer, BigUint, Error, Part, PartSum, Status};
@@ -14,6 +16,7 @@ Examples:
   bezzel count queens -p n=14
   bezzel count langford -p n=16 --up-to-symmetry --stats
   bezzel count queens -p n=1..16 --b-file
+  bezzel count queens -p n=20 --estimate
   bezzel count queens -p n=20 --checkpoint queens-20.json
   bezzel count queens -p n=22 --part 3/64 --json > part-3.json";
 
@@ -22,6 +25,9 @@ const COLUMNS: &[Column] = &[("count", 20), ("time", 8), ("method", 0)];
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Count {
+    /// Predict the count and its time from a few seconds of random probing, and do not count
+    #[arg(long, conflicts_with_all = ["b_file", "part", "checkpoint"])]
+    estimate: bool,
     /// Write a range as an OEIS b-file: a line "n count" for each value
     #[arg(long, conflicts_with_all = ["json", "each", "part", "checkpoint"])]
     b_file: bool,
@@ -48,6 +54,7 @@ impl Count {
             () if self.part.is_some() || self.checkpoint.is_some() => runs::single("a part or a checkpoint"),
             () if self.b_file && batch.ranges() != 1 => Err(b_file_needs_a_range()),
             () if self.b_file => Ok(Layout::Bare),
+            () if self.estimate => Ok(Layout::Table(estimate::COLUMNS)),
             () => Ok(Layout::Table(COLUMNS)),
         };
         runs::for_each(&self.input, &self.common, layout, &|run| self.count(run))
@@ -57,7 +64,13 @@ impl Count {
         if self.b_file && !run.is_row() {
             return Err(b_file_needs_a_range());
         }
+        if self.estimate && self.engine == EngineName::Sat {
+            return Err(Error::invalid("--estimate belongs to the search engine, and --engine is sat"));
+        }
         let solver = run.solver(self.solving.fit(self.engine)?, self.engine)?;
+        if self.estimate {
+            return Ok(estimate::report(run, &solver.estimate()?));
+        }
         if self.part.is_none() && self.checkpoint.is_none() {
             let answer = solver.tally(&mut News::new(run, |_, _| Ok(())))?;
             return with_proof(self.report(run, &answer), run, &self.solving, &solver, &answer);

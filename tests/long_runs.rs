@@ -1,0 +1,183 @@
+//! Parts, `merge` and checkpoints.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use crate::support::{Ran, Scratch};
+
+/// Writes `part-K.json` for each K, and returns the names.
+fn run_parts(scratch: &Scratch, arguments: &str, parts: u32) -> String {
+    let run = |part: u32| {
+        let ran = scratch.bezzel(&format!("count {arguments} --part {part}/{parts} -j {} --json", 1 + part % 2)).ok();
+        assert_eq!((&ran.result()["complete"], &ran.result()["count"]), (&json!(true), &json!(null)));
+        scratch.write(&format!("part-{part}.json"), ran.out);
+        format!("part-{part}.json")
+    };
+    (1..=parts).map(run).join(" ")
+}
+
+fn read(scratch: &Scratch, name: &str) -> String {
+    std::fs::read_to_string(scratch.path(name)).unwrap_or_default()
+}
+
+fn finished_units(scratch: &Scratch) -> Value {
+    serde_json::from_str::<Value>(&read(scratch, "saved")).unwrap_or_default()["record"]["finished"].take()
+}
+
+fn wait_until(mut condition: impl FnMut() -> bool) {
+    while !condition() {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+#[test]
+fn parts_merge_to_the_count_by_every_method() {
+    let scratch = Scratch::new();
+    for (arguments, count) in [
+        ("queens -p n=10 --method backtrack", 724),
+        ("queens -p n=12 --method kernel", 14200),
+        ("queens -p n=12 --up-to-symmetry", 1787),
+        ("queens -p n=8 --method memo", 92),
+        ("queens -p n=9 --engine sat", 352),
+        ("langford -p n=12 --method signs", 216_288),
+        ("langford -p n=11 --up-to-symmetry", 17792),
+        ("langford -p n=30", 0),
+        ("golomb-ruler -p n=6", 8),
+    ] {
+        for parts in [1, 5] {
+            let files = run_parts(&scratch, arguments, parts);
+            assert_eq!(scratch.bezzel(&format!("merge {files} --json")).ok().counts(), [count], "{arguments}");
+        }
+    }
+}
+
+#[test]
+fn merge_refuses_anything_but_each_part_once() {
+    let scratch = Scratch::new();
+    run_parts(&scratch, "queens -p n=10", 5);
+    let merge = |files: &str, message: &str| {
+        let ran = scratch.bezzel(&format!("merge part-1.json part-3.json {files}")).exits(2).warns(message);
+        assert_eq!(ran.out, "");
+    };
+    merge("", "missing 3 of 5 parts: 2,4-5");
+    merge("part-2.json part-4.json part-5.json part-3.json", "part 3 is repeated");
+
+    let with_last = |content: &str, message: &str| {
+        scratch.write("last.json", content);
+        merge("part-2.json part-4.json last.json", message);
+    };
+    for other in [
+        "-p n=9 --part 5/5",
+        "-p n=10 --part 5/6",
+        "-p n=10 --part 5/5 --engine sat",
+        "-p n=10 --part 5/5 --up-to-symmetry",
+    ] {
+        with_last(&scratch.bezzel(&format!("count queens {other} --json")).ok().out, "from another run");
+    }
+    with_last(&scratch.bezzel("count queens -p n=10 --json").ok().out, "`last.json` holds no result");
+    with_last("", "missing 1 of 5 parts: 5");
+    let good = read(&scratch, "part-5.json");
+    with_last(&good[..good.len() / 2], "last.json:1:");
+    with_last(&good.replace(r#""sum":""#, r#""sum":"1"#), "damaged");
+    with_last(&good.replace(r#""format":1"#, r#""format":2"#), "format 2");
+}
+
+#[test]
+fn an_unfinished_part_is_named_as_missing() {
+    let scratch = Scratch::new();
+    let ran = scratch.bezzel("count queens -p n=20 --part 1/1 --time-limit 500ms --json").exits(3);
+    assert_eq!(ran.result()["complete"], false);
+    scratch.write("part.json", ran.out);
+    scratch.bezzel("merge part.json").exits(2).warns("part.json");
+}
+
+#[test]
+fn classes_that_need_a_listing_cannot_be_split() {
+    Scratch::new().bezzel("count golomb-ruler -p n=5 --up-to-symmetry --part 1/2").exits(2).warns("only by listing");
+}
+
+#[test]
+fn a_count_killed_twenty_times_resumes_to_the_exact_number() {
+    let scratch = Scratch::new();
+    let count = "count queens -p n=13 --method backtrack --checkpoint saved";
+    let (mut random, mut kills) = (fastrand::Rng::with_seed(8), 0);
+    while kills < 20 {
+        let before = finished_units(&scratch);
+        let mut child = scratch.command(&format!("{count} -j {}", random.u32(1..=2))).spawn().unwrap();
+        // Every other run gets as far as a save.
+        wait_until(|| kills % 2 == 0 || finished_units(&scratch) != before || child.try_wait().unwrap().is_some());
+        std::thread::sleep(Duration::from_millis(random.u64(..60)));
+        child.kill().unwrap();
+        let ran = Ran::wait(child);
+        if ran.code.is_none() {
+            kills += 1;
+        } else {
+            assert_eq!(ran.ok().out, "73712\n");
+            std::fs::remove_file(scratch.path("saved")).unwrap();
+        }
+    }
+    assert_eq!(scratch.bezzel(count).ok().out, "73712\n");
+}
+
+#[test]
+fn a_finished_checkpoint_answers_without_the_work() {
+    let scratch = Scratch::new();
+    let nodes = || {
+        let ran = scratch.bezzel("count queens -p n=12 --checkpoint saved --json").ok();
+        assert_eq!(ran.counts(), [14200]);
+        ran.result()["stats"]["nodes"].as_u64().unwrap_or(0)
+    };
+    let (first, second) = (nodes(), nodes());
+    assert!(second < first / 2, "{first}, then {second}");
+}
+
+#[test]
+fn a_foreign_or_damaged_checkpoint_is_refused_and_left_alone() {
+    let scratch = Scratch::new();
+    scratch.bezzel("count queens -p n=10 --checkpoint saved").ok();
+    let good = read(&scratch, "saved");
+    let refuse = |content: &str, arguments: &str, message: &str| {
+        scratch.write("saved", content);
+        scratch.bezzel(&format!("count {arguments} --checkpoint saved")).exits(2).warns(message);
+        assert_eq!(read(&scratch, "saved"), content);
+    };
+    refuse(&good, "queens -p n=11", "another problem");
+    refuse(&good, "langford -p n=30", "another problem");
+    refuse(&good, "queens -p n=10 --where 'q[1] > 1'", "another problem");
+    refuse(&good, "queens -p n=10 --up-to-symmetry", "--up-to-symmetry");
+    refuse(&good, "queens -p n=10 --engine sat", "--engine");
+    refuse(&good, "queens -p n=10 --part 1/2", "--part");
+    refuse(&good.replace(r#""format":1"#, r#""format":7"#), "queens -p n=10", "format 7");
+    for damaged in [&good.replace(r#""sum":""#, r#""sum":"1"#), &good[..good.len() / 2], "", "my notes"] {
+        refuse(damaged, "queens -p n=10", "damaged");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_checkpoint_serves_one_process_and_is_saved_at_a_signal() {
+    let scratch = Scratch::new();
+    let count = "count queens -p n=16 --method backtrack -j 1 --checkpoint saved --json";
+    let child = scratch.command(count).spawn().unwrap();
+    wait_until(|| finished_units(&scratch)[0].is_array());
+    let second = scratch.bezzel(&format!("{count} --time-limit 20s"));
+    crate::support::signal(&child, "TERM");
+    let found = Ran::wait(child).exits(130).warns("the same command resumes").result()["at_least"].take();
+    second.exits(2).warns("another process is using it");
+    let saved: Value = serde_json::from_str(&read(&scratch, "saved")).unwrap();
+    assert_eq!(saved["record"]["sum"], found.as_str().unwrap_or("0"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_reported_and_leaves_the_last_good_checkpoint() {
+    let scratch = Scratch::new();
+    let count = "count queens -p n=16 --method backtrack -j 1 --checkpoint saved";
+    scratch.bezzel(&format!("{count} --time-limit 500ms")).exits(3);
+    let good = read(&scratch, "saved");
+    std::os::unix::fs::symlink("/dev/full", scratch.path("saved.new")).unwrap();
+    scratch.bezzel(count).exits(2).warns("No space left").warns("the last good one is kept");
+    assert_eq!(read(&scratch, "saved"), good);
+}
