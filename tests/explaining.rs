@@ -64,6 +64,17 @@ fn parity_is_given_as_the_reason_where_it_is_one() {
 }
 
 #[test]
+fn parity_shrinks_a_conflict_that_a_sat_solver_cannot_refute() {
+    // Each vertex of a complete graph of odd order is to be matched, and two of the demands are stated twice.
+    let problem = "[define]\nedges = 'combinations(1..21, 2)'\n'once(v)' = 'count(u for u, e in zip(use, edges) if v in e) == 1'\n\
+                   [vars]\nuse = { index = '1..len(edges)', domain = 'bool' }\n\
+                   [constraints]\nmatched = 'once(v) for v in 1..21'\nagain = 'once(v) for v in 1..2'";
+    let result = Scratch::with("p.toml", problem).bezzel("explain p.toml --json").ok().result();
+    let vertices = members(&result).iter().map(|member| member[1]["v"].as_i64().unwrap()).sorted().collect_vec();
+    assert_eq!((vertices, result["parity"].is_string()), ((1..=21).collect(), true));
+}
+
+#[test]
 fn a_conflict_that_is_cut_short_is_true_and_marked() {
     let problem = "[vars]\nx = { index = '1..6', domain = '1..4' }\n[constraints]\napart = 'a != b for a, b in combinations(x, 2)'";
     let options = Options::default();

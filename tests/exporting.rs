@@ -63,6 +63,13 @@ fn aux_values_count_once_and_free_or_wide_variables_in_full() {
 }
 
 #[test]
+fn an_export_that_is_cut_short_leaves_the_file_alone() {
+    let scratch = Scratch::with("ruler.cnf", "older");
+    scratch.bezzel("export golomb-ruler -p n=25 --to dimacs -o ruler.cnf --time-limit 100ms").exits(3);
+    assert_eq!(std::fs::read_to_string(scratch.path("ruler.cnf")).unwrap(), "older");
+}
+
+#[test]
 fn comments_name_the_variables_and_stay_comments() {
     let scratch =
         Scratch::with("p.toml", "[vars]\nsign = { index = [\"a\\n1 0\"], domain = ['up', \"down\\r\\n0\", 'off'] }");

@@ -119,6 +119,10 @@ impl Shrinking<'_> {
 }
 
 impl Inquiry for Shrinking<'_> {
+    fn has_argument(&self) -> bool {
+        self.is_odd
+    }
+
     fn refute(&mut self, rules: &[RuleId]) -> Option<Vec<RuleId>> {
         self.by_parity(rules).map(|(rules, _)| rules)
     }

@@ -4,18 +4,24 @@
 //! if not, the refutation names the rules that it used, and all others go too. Unit propagation gets the first try at
 //! each refutation, because going breadth first it finds the shortest arguments, which are those that people want.
 
-use bezzel_model::engine::Settings;
 use bezzel_model::engine::schedule::Halt;
+use bezzel_model::engine::{Settings, Stop};
 use bezzel_model::flat::{FlatModel, RuleId};
 use itertools::Itertools;
 
 use crate::cnf::{Cnf, Literal};
 use crate::encode::{Budget, Encoding, domains};
 use crate::propagator::Propagator;
-use crate::solver::{Backend, Solver};
+use crate::solver::{Answer, Backend, Solver};
+
+/// The conflicts that the solver gets for a trial before the caller's argument is tried, which costs more than most do.
+const PATIENCE: u64 = 1_000;
 
 /// What the caller of [`minimise_conflict`] adds to it and hears from it. Rules ascend in every list.
 pub trait Inquiry {
+    /// Whether [`Inquiry::refute`] can ever succeed.
+    fn has_argument(&self) -> bool;
+
     /// Some of `rules` that conflict, if an argument that is out of a SAT solver's reach shows it.
     fn refute(&mut self, rules: &[RuleId]) -> Option<Vec<RuleId>>;
 
@@ -39,23 +45,23 @@ pub fn minimise_conflict(
     let mut refute_by_units = |rules: &[RuleId]| formula.refute_by_units(propagator.as_mut()?, rules);
     let mut open = refute_by_units(&rules).inspect(|rules| inquiry.conflict(rules)).unwrap_or(rules);
 
-    let mut solver = Backend::Varisat.start(&settings.stop);
-    let mut loaded = open.clone();
-    let is_loaded = |clause: &&[Literal]| {
-        clause.last().and_then(|&last| formula.rule(last)).is_none_or(|rule| loaded.binary_search(&rule).is_ok())
-    };
-    solver.add_all(formula.cnf.clauses().filter(is_loaded))?;
-
-    let mut needed = Vec::new();
+    let (mut needed, mut loaded) = (Vec::new(), open.clone());
+    let mut solver = formula.solver(&loaded, &needed, &settings.stop)?;
     while let Some(dropped) = open.pop() {
         settings.stop.check()?;
         let rest = open.iter().chain(needed.iter().rev()).copied().collect_vec();
-        let conflict = match refute_by_units(&rest).or_else(|| inquiry.refute(&rest)) {
-            Some(conflict) => Some(conflict),
-            None => formula
-                .refute(&mut *solver, &open)?
-                .map(|used| used.into_iter().chain(needed.iter().rev().copied()).collect()),
-        };
+        let mut conflict = refute_by_units(&rest);
+        if conflict.is_none() && inquiry.has_argument() {
+            solver.limit_conflicts(PATIENCE);
+            if let Answer::GaveUp = solver.solve(&formula.selectors(&open))? {
+                solver = formula.solver(&loaded, &needed, &settings.stop)?;
+                conflict = inquiry.refute(&rest);
+            }
+            solver.limit_conflicts(u64::MAX);
+        }
+        if conflict.is_none() {
+            conflict = formula.refute(&mut *solver, &open)?.map(|used| [&used[..], &rest[open.len()..]].concat());
+        }
         let Some(conflict) = conflict else {
             solver.add(&[formula.selector(dropped)])?;
             needed.push(dropped);
@@ -100,6 +106,21 @@ impl Selectable {
         Literal::positive(self.first_selector + rule.0 as usize)
     }
 
+    fn selectors(&self, rules: &[RuleId]) -> Vec<Literal> {
+        rules.iter().map(|&rule| self.selector(rule)).collect()
+    }
+
+    /// A solver with the clauses of `rules`, in which those that are `needed` hold for good.
+    fn solver(&self, rules: &[RuleId], needed: &[RuleId], stop: &Stop) -> Result<Box<dyn Solver>, Halt> {
+        let mut solver = Backend::Varisat.start(stop);
+        let owner = |clause: &[Literal]| clause.last().and_then(|&last| self.rule(last));
+        solver.add_all(
+            self.cnf.clauses().filter(|clause| owner(clause).is_none_or(|rule| rules.binary_search(&rule).is_ok())),
+        )?;
+        solver.add_all(self.selectors(needed).chunks(1))?;
+        Ok(solver)
+    }
+
     /// The rule whose selector a literal is, or negates.
     fn rule(&self, literal: Literal) -> Option<RuleId> {
         literal.variable().checked_sub(self.first_selector).map(|rule| RuleId(rule as u32))
@@ -111,7 +132,7 @@ impl Selectable {
             return Some(vec![rule]);
         }
         let root = propagator.trail().len();
-        let used = propagator.conflict_of(rules.iter().map(|&rule| self.selector(rule))).map(|conflict| {
+        let used = propagator.conflict_of(self.selectors(rules)).map(|conflict| {
             let mut is_involved = vec![false; self.cnf.variables + 1];
             propagator.clause(conflict).iter().for_each(|literal| is_involved[literal.variable()] = true);
             for &literal in propagator.trail()[root..].iter().rev() {
@@ -127,13 +148,12 @@ impl Selectable {
 
     /// Some of `rules` that conflict, given those that the solver holds for good, unless all of them together don't.
     fn refute(&self, solver: &mut dyn Solver, rules: &[RuleId]) -> Result<Option<Vec<RuleId>>, Halt> {
-        let selectors = |rules: &[RuleId]| rules.iter().map(|&rule| self.selector(rule)).collect_vec();
-        if solver.find(&selectors(rules))?.is_some() {
+        if solver.find(&self.selectors(rules))?.is_some() {
             return Ok(None);
         }
         let suspects = solver.suspects().into_iter().filter_map(|literal| self.rule(literal));
         let suspects = suspects.filter(|rule| rules.binary_search(rule).is_ok()).sorted().dedup().collect_vec();
-        let is_confirmed = solver.find(&selectors(&suspects))?.is_none();
+        let is_confirmed = solver.find(&self.selectors(&suspects))?.is_none();
         Ok(Some(if is_confirmed { suspects } else { rules.to_vec() }))
     }
 }

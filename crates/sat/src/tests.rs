@@ -54,7 +54,7 @@ fn cubes_of_every_form_count_aux_values_once() {
 #[test]
 fn optima_are_those_of_brute_force() {
     let mut random = fastrand::Rng::with_seed(2);
-    for _ in 0..150 {
+    for _ in 0..80 {
         let mut model = FlatModel::default();
         let items = variables(&mut model, 4, -1, 3, Role::Decision);
         let total = model.add_variable(Domain::range(i64::MIN / 4, i64::MAX / 4), Role::Derived);

@@ -11,8 +11,8 @@ use crate::encode::{Encoding, Form, Integer};
 use crate::propagator::Propagator;
 
 /// A unit has at least this many leaves of a search by propagation alone, by estimate, and one for every so many
-/// literals of the formula, so that its work outweighs loading a solver.
-const LEAVES_PER_CUBE: usize = 40;
+/// literals in long clauses, so that its work outweighs loading a solver.
+const LEAVES_PER_CUBE: usize = 30;
 const LITERALS_PER_LEAF: usize = 60;
 const MOST_CUBES: usize = 1 << 14;
 /// Each cube loads a solver, so large formulas get few: this many literals in all, or else `FEWEST_CUBES`.
@@ -107,7 +107,8 @@ impl<'a> Splitter<'a> {
     pub fn wanted_cubes(&self, state: &mut Propagator, stop: &Stop) -> Result<usize, Stopped> {
         let literals = self.encoding.cnf().literals().len().max(1);
         let affordable = (LOADED_LITERALS / literals).clamp(FEWEST_CUBES, MOST_CUBES);
-        let per_cube = LEAVES_PER_CUBE.max(literals / LITERALS_PER_LEAF) as f64;
+        let in_long_clauses: usize = self.encoding.cnf().clauses().map(<[_]>::len).filter(|&length| length > 2).sum();
+        let per_cube = LEAVES_PER_CUBE.max(in_long_clauses / LITERALS_PER_LEAF) as f64;
         let leaves = self.estimate_leaves(state, affordable as f64 * per_cube, stop)?;
         Ok(((leaves / per_cube) as usize).clamp(FEWEST_CUBES, affordable))
     }

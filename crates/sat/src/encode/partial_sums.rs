@@ -54,7 +54,7 @@ impl Plan {
         while queue.len() > 3 {
             let (a, b) = (queue.pop_front()?, queue.pop_front()?);
             plan.cost += a.len() * b.len();
-            (plan.cost <= limit).then_some(())?;
+            (plan.cost <= limit && encoder.builder.poll().is_ok()).then_some(())?;
             low -= a.first()? + b.first()?;
             high -= a.last()? + b.last()?;
             let (floor, ceiling) = (linear.constant - high, linear.constant - low);

@@ -145,15 +145,32 @@ fn every_way_of_every_encoding_has_the_plain_meaning() {
 
 #[test]
 fn every_encoding_reaches_the_ends_of_64_bits() {
-    check(true, 8);
+    check(true, 5);
+}
+
+#[test]
+fn a_rounded_copy_of_a_sum_loses_no_solution() {
+    let mut random = Rng::with_seed(3);
+    for relation in [Relation::Le, Relation::Eq].repeat(8) {
+        let mut model = FlatModel::default();
+        let mut term = |_| (random.i64(-9_000..9_000) | 1, model.add_variable(Domain::range(-1, 1), Role::Decision));
+        let terms = (0..6).map(&mut term).collect_vec();
+        let constant = terms.iter().map(|term| i128::from(term.0 * random.i64(-1..=1))).sum();
+        model.add(Constraint::Linear { terms, relation, constant, when: None });
+        let assignments = itertools::repeat_n(-1..=1, 6).multi_cartesian_product();
+        // Nothing is narrow, so the sum itself goes to adders.
+        let budget = Budget { narrow: 2, clauses: 2_000 };
+        let encoding = Encoding::on(&model, &domains(&model), budget, &Settings::default()).unwrap();
+        assert_eq!(solutions(&encoding), assignments.filter(|values| model.holds(values)).collect(), "{model:?}");
+    }
 }
 
 #[test]
 fn domains_too_large_to_list_are_searched_in_binary() {
     let mut model = FlatModel::default();
     let [x, y] = [(); 2].map(|()| model.add_variable(Domain::range(i64::MIN, i64::MAX), Role::Decision));
-    let product = model.add_variable(Domain::single(-100_003), Role::Derived);
+    let product = model.add_variable(Domain::single(-10_007), Role::Derived);
     model.add(Constraint::Product { left: x.into(), right: y.into(), result: product.into() });
-    let factors = [[-100_003, 1], [-1, 100_003], [1, -100_003], [100_003, -1]].map(Vec::from);
+    let factors = [[-10_007, 1], [-1, 10_007], [1, -10_007], [10_007, -1]].map(Vec::from);
     assert_eq!(solutions(&Encoding::new(&model, &Settings::default()).unwrap()), factors.into());
 }

@@ -67,7 +67,7 @@ pub(crate) trait Solver {
     /// Adds a clause without constants.
     fn add(&mut self, clause: &[Literal]) -> Result<(), Halt>;
 
-    /// Lets the solver give up soon after this many conflicts in all. When it does is the same on every machine.
+    /// Lets the solver give up soon after this many more conflicts. When it does is the same on every machine.
     fn limit_conflicts(&mut self, _conflicts: u64) {}
 
     /// Looks for a model in which the assumptions, which are no constants, hold.

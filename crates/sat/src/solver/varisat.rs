@@ -83,7 +83,7 @@ impl Solver for Varisat<'_> {
     }
 
     fn limit_conflicts(&mut self, conflicts: u64) {
-        self.conflicts.allowed.set(conflicts);
+        self.conflicts.allowed.set(self.conflicts.met.get().saturating_add(conflicts));
     }
 
     fn solve(&mut self, assumptions: &[Literal]) -> Result<Answer, Halt> {

@@ -1,6 +1,5 @@
 //! `bezzel export`: a problem's CNF, for other solvers and for model counters.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -49,12 +48,11 @@ impl Export {
             run.announce("finding the optimum first, since only optimal solutions count; --no-objective skips this");
         }
         let title = run.problem.title();
-        let exported = match &self.output {
+        // A run that is cut short must leave an existing file as it was.
+        let mut text = Vec::new();
+        let exported = match self.output {
             None => solver.export_dimacs(&title, &mut Stdout(run))?,
-            Some(path) => {
-                let mut file = File::create(path).map_err(|cause| Error::file("write", path, cause))?;
-                solver.export_dimacs(&title, &mut file)?
-            }
+            Some(_) => solver.export_dimacs(&title, &mut text)?,
         };
         run.wrap_up();
 
@@ -64,6 +62,7 @@ impl Export {
         report.set("clauses", exported.clauses);
         report.set("objective", exported.optimum);
         if let Some(path) = &self.output {
+            std::fs::write(path, text).map_err(|cause| Error::file("write", path, cause))?;
             let (variables, clauses) = (counted(exported.variables, "variable"), counted(exported.clauses, "clause"));
             report.text = format!("wrote {variables} and {clauses} to {}\n", path.display());
         }
