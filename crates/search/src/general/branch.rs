@@ -112,7 +112,7 @@ impl Brancher {
             layout.add(hints.branch.iter().copied(), hints.pick, value, false);
             layout.add(declared.clone().filter(|_| hints.branch.is_empty()), hints.pick, value, false);
         }
-        layout.add(solver.wiring.orders.iter().copied(), Pick::Auto, value, false);
+        layout.add(solver.wiring.orders.iter().map(|order| order.var), Pick::Auto, value, false);
         let value = if solver.wiring.orders.is_empty() { value } else { Value::Phase };
         layout.add(declared, Pick::Auto, value, false);
         layout.add(solver.store.vars(), Pick::Auto, Value::Phase, false);
@@ -164,6 +164,20 @@ impl Brancher {
             !Lit::at_most(var, hi - 1)
         };
         (lit, 1.0 / size as f64)
+    }
+
+    /// Takes the phases from an assignment to the model's variables.
+    pub fn imitate(&mut self, values: &[i64], solver: &Solver) {
+        self.phases[..values.len()].copy_from_slice(values);
+        for order in &solver.wiring.orders {
+            let ends_in_time = order.start.value(values) + order.length.value(values) <= order.next.value(values);
+            self.phases[order.var.index()] = ends_in_time.into();
+        }
+    }
+
+    /// The variables of the first group that has any.
+    pub fn leading_vars(&self) -> &[VarId] {
+        &self.vars[..self.groups.iter().map(|group| group.end).find(|&end| end > 0).unwrap_or(0)]
     }
 
     /// Makes the variables of the last conflict more attractive.

@@ -6,7 +6,7 @@ use bezzel_model::flat::{Constraint, FlatModel, Lit, VarId, View};
 
 use super::clauses::Clauses;
 use super::propagators::{self, Propagator, Shared};
-use super::solver::{Solver, Watch, Wiring};
+use super::solver::{Order, Solver, Watch, Wiring};
 use super::store::{Pruned, Source, Store, Why, event};
 
 /// Any domain of this span is a bitset.
@@ -41,6 +41,8 @@ pub(super) struct Builder {
     pub store: Store,
     pub purpose: Purpose,
     pub shared: Shared,
+    /// Which variables stand for an expression that only `AllDifferent` reads, as far as that is known.
+    pub names: Vec<bool>,
     /// The flat constraint that is being posted.
     pub constraint: usize,
     clauses: Clauses,
@@ -52,8 +54,8 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    /// A builder with the model's variables and no constraints.
-    pub fn new(model: &FlatModel, purpose: Purpose, stop: &Stop) -> Self {
+    /// A builder with the model's variables, as far as `narrowed` has left them values, and no constraints.
+    pub fn new(model: &FlatModel, narrowed: Option<&Store>, purpose: Purpose, stop: &Stop) -> Self {
         let mut store = Store::default();
         if matches!(purpose, Purpose::Learn | Purpose::Trace) {
             store.explain_everything();
@@ -63,8 +65,8 @@ impl Builder {
             propagators::for_each_holed_var(constraint, |var| wants_holes[var.index()] = true);
         }
         let (mut posted, mut bits_left) = (Ok(()), DENSE_BITS);
-        for (variable, wants_holes) in model.variables.iter().zip(wants_holes) {
-            let domain = &variable.domain;
+        for (var, wants_holes) in model.vars().zip(wants_holes) {
+            let domain = narrowed.map_or_else(|| model.domain(var).clone(), |narrowed| narrowed.domain(var));
             let span = domain.max().abs_diff(domain.min());
             let on_demand = wants_holes && span < DENSE_ON_DEMAND.min(bits_left);
             bits_left -= if on_demand { span } else { 0 };
@@ -73,13 +75,14 @@ impl Builder {
                 posted = store.fail(Why::default());
                 store.add_variable(Domain::single(0), 0);
             } else {
-                store.add_variable(domain.clone(), if on_demand { DENSE_ON_DEMAND } else { ALWAYS_DENSE });
+                store.add_variable(domain, if on_demand { DENSE_ON_DEMAND } else { ALWAYS_DENSE });
             }
         }
         Self {
             store,
             purpose,
             shared: Shared::default(),
+            names: Vec::new(),
             constraint: 0,
             clauses: Clauses::default(),
             propagators: Vec::new(),
@@ -109,6 +112,13 @@ impl Builder {
     pub fn require(&mut self, lit: Lit) -> Pruned {
         self.store.source = Source::GIVEN;
         self.store.set(lit, Why::hint(self.constraint))
+    }
+
+    /// Makes `view != value` for good.
+    #[inline]
+    pub fn require_other(&mut self, view: View, value: i64) -> Pruned {
+        self.store.source = Source::GIVEN;
+        self.store.exclude(view, value, Why::hint(self.constraint))
     }
 
     /// Keeps `view` from `min` to `max` for good.
@@ -145,10 +155,10 @@ impl Builder {
         self.propagators.push(propagator);
     }
 
-    /// Adds a boolean that orders two tasks, and returns the literal that it is true.
-    pub fn add_order(&mut self) -> Lit {
+    /// Adds a boolean for whether a task ends by the time `next`, and returns the literal that it does.
+    pub fn add_order(&mut self, start: View, length: View, next: View) -> Lit {
         let var = self.store.add_variable(Domain::boolean(), 0);
-        self.wiring.orders.push(var);
+        self.wiring.orders.push(Order { var, start, length, next });
         Lit::equals(var, 1)
     }
 

@@ -17,7 +17,6 @@ mod setup;
 mod solver;
 mod stepper;
 mod store;
-mod strategy;
 mod tree;
 
 use bezzel_model::engine::{EngineError, Outcome, Question, Settings, Sink};

@@ -1,15 +1,14 @@
 //! A store with its propagators and clauses, and the loop that runs them to a fixpoint.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use bezzel_model::engine::{Stop, Stopped};
-use bezzel_model::flat::{Lit, VarId};
+use bezzel_model::flat::{Lit, VarId, View};
 
 use super::clauses::{Clauses, Code};
 use super::creep::{self, Creep, Verdict};
 use super::propagators::{Priority, Propagator};
-use super::store::{Cause, Conflict, Domains, Pruned, Source, Store, Why, event};
+use super::store::{Cause, Conflict, Domains, Pruned, Ring, Source, Store, Why, event};
 
 /// The work between two looks at the stop flag.
 const POLL_WORK: u64 = 1 << 14;
@@ -29,6 +28,14 @@ pub(super) struct Watch {
     pub idempotent: bool,
 }
 
+/// An added boolean that says whether a task ends by the start of another.
+pub(super) struct Order {
+    pub var: VarId,
+    pub start: View,
+    pub length: View,
+    pub next: View,
+}
+
 /// How variables and propagators are joined. It never changes, so copies of a solver share it.
 #[derive(Default)]
 pub(super) struct Wiring {
@@ -40,8 +47,7 @@ pub(super) struct Wiring {
     pub scopes: Vec<VarId>,
     /// For each propagator, the flat constraint that it serves.
     pub constraints: Vec<u32>,
-    /// Added variables that each say which of two tasks comes first.
-    pub orders: Vec<VarId>,
+    pub orders: Vec<Order>,
     /// The propagator that is asked what to branch on.
     pub advisor: Option<usize>,
 }
@@ -70,22 +76,20 @@ struct Status {
 #[derive(Clone, Default)]
 struct Agenda {
     statuses: Vec<Status>,
-    queues: [VecDeque<u32>; 3],
+    queues: [Ring; 3],
 }
 
 impl Agenda {
-    #[inline]
-    fn push(&mut self, propagator: u32) {
+    #[inline(always)]
+    fn push_if(&mut self, propagator: u32, condition: bool) {
         let status = &mut self.statuses[propagator as usize];
-        if !status.queued {
-            status.queued = true;
-            self.queues[status.priority as usize].push_back(propagator);
-        }
+        self.queues[status.priority as usize].push_if(propagator, condition & !status.queued);
+        status.queued |= condition;
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop(&mut self) -> Option<usize> {
-        let propagator = self.queues.iter_mut().find_map(VecDeque::pop_front)? as usize;
+        let propagator = self.queues.iter_mut().find_map(Ring::pop)? as usize;
         self.statuses[propagator].queued = false;
         Some(propagator)
     }
@@ -113,7 +117,7 @@ pub(super) struct Solver {
 impl Solver {
     /// A solver with everything still to propagate. `posted` says whether posting the constraints failed.
     pub fn new(
-        store: Store,
+        mut store: Store,
         clauses: Clauses,
         propagators: Vec<Box<dyn Propagator>>,
         wiring: Wiring,
@@ -122,6 +126,8 @@ impl Solver {
     ) -> Self {
         let status = |priority| Status { priority, queued: false, idleness: 0, rest: 0 };
         let statuses = propagators.iter().map(|propagator| status(propagator.priority())).collect();
+        let agenda = Agenda { statuses, queues: std::array::from_fn(|_| Ring::new(propagators.len())) };
+        store.await_events(|var| wiring.watches(var, true).iter().fold(0, |events, watch| events | watch.events));
         let mut solver = Self {
             store,
             clauses,
@@ -129,7 +135,7 @@ impl Solver {
             wiring: Arc::new(wiring),
             stop,
             keeps_root_log: false,
-            agenda: Agenda { statuses, ..Agenda::default() },
+            agenda,
             unfinished: None,
             failed: posted.is_err(),
             is_fresh: true,
@@ -227,12 +233,13 @@ impl Solver {
             store.spend(4 + watches.len());
             for watch in watches {
                 let source = Source(watch.propagator);
-                if watch.events & events == 0 || (watch.idempotent && changer == source) {
-                    continue;
-                }
-                store.source = source;
-                if !watch.reacts || self.propagators[watch.propagator as usize].react(watch.tag as usize, store)? {
-                    self.agenda.push(watch.propagator);
+                let is_due = (watch.events & events != 0) & !(watch.idempotent & (changer == source));
+                if !watch.reacts {
+                    self.agenda.push_if(watch.propagator, is_due);
+                } else if is_due {
+                    store.source = source;
+                    let wants_more = self.propagators[watch.propagator as usize].react(watch.tag as usize, store)?;
+                    self.agenda.push_if(watch.propagator, wants_more);
                 }
             }
             return Ok(false);
@@ -242,7 +249,9 @@ impl Solver {
         store.spend(4);
         let status = &mut self.agenda.statuses[propagator];
         if status.priority != Priority::Optional {
+            store.again = false;
             self.propagators[propagator].propagate(store)?;
+            self.agenda.push_if(propagator as u32, store.again);
         } else if status.rest > 0 && store.depth() > 0 {
             status.rest -= 1;
         } else {
@@ -271,7 +280,10 @@ impl Solver {
                 let negations = self.clauses.codes(clause).map(|code| self.clauses.atoms.lit(!code));
                 reason.extend(negations.filter(|&negation| past.is_true(negation)));
             }
-            (Source(propagator), Some(hint)) => self.propagators[propagator as usize].explain(lit, hint, past, reason),
+            (Source(propagator), Some(hint)) => {
+                self.propagators[propagator as usize].explain(lit, hint, past, reason);
+                self.store.spend(self.wiring.scope(propagator as usize).len().min(64));
+            }
         }
     }
 

@@ -43,7 +43,7 @@ pub struct Failure {
 impl Stepper {
     /// A stepper on which [`start`](Self::start) is to be called first.
     pub fn new(model: &FlatModel, stop: &Stop) -> Result<Self, Stopped> {
-        let mut builder = Builder::new(model, Purpose::Trace, stop);
+        let mut builder = Builder::new(model, None, Purpose::Trace, stop);
         builder.post(model.constraints.iter().enumerate())?;
         let mut solver = builder.finish();
         solver.keeps_root_log = true;

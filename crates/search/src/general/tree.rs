@@ -66,6 +66,19 @@ impl Tree {
         (self.weight, self.spent) = (1.0, false);
     }
 
+    /// Goes back to the root and propagates the demand there, and says whether a solution is still possible.
+    pub fn settle_root(&mut self) -> Result<bool, Stopped> {
+        self.restart();
+        self.demand.inspect(|&demand| self.solver.assume(demand));
+        self.solver.propagate()
+    }
+
+    /// From now on, wants only solutions in which `lit` holds, and prefers the values of `best`.
+    pub fn demand(&mut self, lit: Lit, best: &[i64]) {
+        self.demand = Some(lit);
+        self.brancher.imitate(best, &self.solver);
+    }
+
     /// Begins the search of a subtree, which leaves the root as it is.
     pub fn enter(&mut self, node: &Node) {
         self.restart();
@@ -149,7 +162,6 @@ impl Tree {
     }
 
     /// The part of all assignments that is still to be searched.
-    #[allow(dead_code)]
     pub fn weight_left(&self) -> f64 {
         self.steps.iter().filter_map(|step| step.other).sum::<f64>() + if self.spent { 0.0 } else { self.weight }
     }

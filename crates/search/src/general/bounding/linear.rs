@@ -73,8 +73,11 @@ pub(super) fn recognise(model: &FlatModel, objective: Objective) -> Option<Relax
     }
     let rows = model.constraints.iter().filter_map(|constraint| Row::of(model, constraint)).collect_vec();
     let vars = rows.iter().flat_map(|row| &row.terms).map(|term| term.1).sorted_unstable().dedup().collect_vec();
-    let is_sum = rows.iter().any(|row| row.terms.len() > 2 && row.terms.iter().any(|term| term.1 == goal));
-    if !is_sum || rows.len() < 2 || 2 * rows.len() < model.constraints.len() || rows.len() * vars.len() > MOST_ENTRIES {
+    let is_sum = rows.iter().any(|row| row.terms.len() > 3 && row.terms.iter().any(|term| term.1 == goal));
+    let mut occurrences = 0;
+    model.constraints.iter().for_each(|constraint| constraint.for_each_var(|_| occurrences += 1));
+    let holds_most = 4 * rows.iter().map(|row| row.terms.len()).sum::<usize>() >= 3 * occurrences;
+    if !is_sum || !holds_most || rows.len() < 2 || rows.len() * vars.len() > MOST_ENTRIES {
         return None;
     }
     let column = |var: VarId| vars.partition_point(|&other| other < var);

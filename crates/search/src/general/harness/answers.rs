@@ -8,6 +8,8 @@ use itertools::Itertools;
 
 use crate::general::portfolio::{self, Kind};
 
+pub(super) const STRATEGIES: [Kind; 4] = [Kind::Systematic, Kind::Bounded, Kind::Dives, Kind::Learning];
+
 /// The general backtracker, with only one strategy if it names one.
 pub(super) struct General(pub Option<Kind>);
 
@@ -25,7 +27,7 @@ impl Engine for General {
     ) -> Result<Outcome, EngineError> {
         let objective = model.objective.filter(|_| matches!(question, Question::Optimise));
         match self.0 {
-            Some(kind) => Ok(portfolio::solve_with(&[kind], model, objective, settings, sink)),
+            Some(kind) => Ok(portfolio::solve_with(&[(kind, 1)], model, objective, settings, sink)),
             None => crate::general::run(model, question, settings, sink),
         }
     }
@@ -78,7 +80,7 @@ pub(super) fn check(model: &mut FlatModel, solutions: &[Vec<i64>], random: &mut 
         assert_eq!(ask(engine, model, Question::Count(&[]), 1).0.count, expected.len().into(), "{model:?}");
         check_best(engine, model, solutions);
     }
-    for kind in Kind::ALL {
+    for kind in STRATEGIES {
         check_best(&General(Some(kind)), model, solutions);
     }
 }

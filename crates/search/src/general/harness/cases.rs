@@ -134,7 +134,11 @@ impl Maker {
 
     pub fn permutation(&mut self) -> Constraint {
         let count = self.random.usize(3..6);
-        Constraint::AllDifferent { items: self.views(count, 1..=count as i64), except: None }
+        let mut items = self.views(count, 1..=count as i64);
+        if self.random.u32(..3) == 0 {
+            items.push(self.view(100..=100));
+        }
+        Constraint::AllDifferent { items, except: None }
     }
 
     pub fn cardinality(&mut self) -> Constraint {

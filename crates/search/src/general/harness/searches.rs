@@ -8,7 +8,7 @@ use bezzel_model::flat::{Constraint, FlatModel, Lit, Objective, Relation, Role, 
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::answers::{General, ask};
+use super::answers::{General, STRATEGIES, ask};
 use super::cases::Maker;
 use super::{KINDS, pruning};
 use crate::general::portfolio::Kind;
@@ -56,7 +56,7 @@ fn count(model: &FlatModel) -> u64 {
 
 /// The optimum, on which all strategies must agree.
 fn optimum(model: &FlatModel) -> Option<i64> {
-    let optima = Kind::ALL
+    let optima = STRATEGIES
         .into_iter()
         .map(Some)
         .chain([None])

@@ -11,6 +11,8 @@ use crate::general::store::{Cause, Source, implies};
 
 /// How deep the search for a literal's redundancy goes.
 const DEEPEST: usize = 24;
+/// The longest reason that is remembered.
+const LONGEST_MEMO: usize = 64;
 
 #[derive(Clone, Copy, Default)]
 struct Mark {
@@ -18,6 +20,12 @@ struct Mark {
     need: Option<Lit>,
     /// Whether the nogood implies the entry's whole literal, if that is known.
     implied: Option<bool>,
+}
+
+#[derive(Clone, Default)]
+struct Memo {
+    of: Option<Lit>,
+    reason: Vec<(Lit, usize)>,
 }
 
 #[derive(Default)]
@@ -35,6 +43,10 @@ pub(super) struct Analysis {
     /// Reasons that are being worked on, as literals with their entries.
     stack: Vec<(Lit, usize)>,
     lits: Vec<Lit>,
+    /// For entries of the log, the last reason that a propagator worked out. The same ones are asked for often.
+    memos: Vec<Memo>,
+    /// No memo from this place on is in force.
+    memos_end: usize,
 }
 
 impl Analysis {
@@ -45,6 +57,7 @@ impl Analysis {
         let (refused, cause) = solver.store.failure();
         let end = solver.store.log().len();
         self.marks.resize(self.marks.len().max(end), Mark::default());
+        self.memos.resize(self.marks.len(), Memo::default());
         self.push_reason(refused, cause, end, true, solver);
         self.lits.extend(refused.map(|lit| !lit));
         self.locate(solver);
@@ -81,7 +94,29 @@ impl Analysis {
             (Test::Le | Test::Gt, _) => need,
             _ => entry.lit,
         };
+        if entry.cause.source == Source::CLAUSE {
+            return self.push_reason(Some(lit), entry.cause, place, in_use, solver);
+        }
+        if self.memos[place].of == Some(lit) {
+            solver.store.spend(2 + self.memos[place].reason.len());
+            return self.stack.extend_from_slice(&self.memos[place].reason);
+        }
+        let start = self.stack.len();
         self.push_reason(Some(lit), entry.cause, place, in_use, solver);
+        if self.stack.len() - start > 2 && self.stack.len() - start <= LONGEST_MEMO {
+            let memo = &mut self.memos[place];
+            memo.of = Some(lit);
+            memo.reason.clear();
+            memo.reason.extend_from_slice(&self.stack[start..]);
+            self.memos_end = self.memos_end.max(place + 1);
+        }
+    }
+
+    /// Forgets the reasons of the entries from `place` on, which have been undone.
+    pub fn forget_from(&mut self, place: usize) {
+        let start = place.min(self.memos_end);
+        self.memos[start..self.memos_end].iter_mut().for_each(|memo| memo.of = None);
+        self.memos_end = start;
     }
 
     fn push_reason(&mut self, lit: Option<Lit>, cause: Cause, length: usize, in_use: bool, solver: &mut Solver) {

@@ -2,23 +2,29 @@
 
 mod activity;
 mod analysis;
+mod beliefs;
+mod believer;
 
 use bezzel_model::engine::{Stats, Stopped};
-use bezzel_model::flat::{Lit, Objective, Sense};
+use bezzel_model::flat::{FlatModel, Lit, Objective, Sense, Test};
 
 use self::activity::Activity;
 use self::analysis::Analysis;
+use self::believer::Believer;
 use super::branch::Brancher;
 use super::clauses::Code;
+use super::portfolio::strategy::{Luby, Prospect, Strategy};
 use super::solver::Solver;
 use super::store::{Domains, at_least, at_most};
-use super::strategy::{Luby, Strategy};
 use super::tree::Visit;
 
 /// The conflicts in the shortest run between restarts.
-const RESTART_UNIT: u64 = 64;
+const RESTART_UNIT: u64 = 128;
 /// The conflicts before the first reduction of the clauses; the intervals grow by a tenth of this.
-const FIRST_REDUCTION: u64 = 2000;
+const FIRST_REDUCTION: u64 = 1000;
+
+/// Clauses that span more levels than this, on average, rarely apply again.
+const USELESS_GLUE: u64 = 28;
 
 pub(super) struct Learner {
     solver: Solver,
@@ -28,6 +34,8 @@ pub(super) struct Learner {
     analysis: Analysis,
     activity: Activity,
     codes: Vec<Code>,
+    /// Leads some runs, until there is a solution to follow.
+    believer: Option<Believer>,
     restarts: Luby,
     next_restart: u64,
     reductions: u64,
@@ -40,12 +48,21 @@ pub(super) struct Learner {
     ambition: u64,
     decisions: u64,
     conflicts: u64,
+    /// The sum of the learned clauses' glue.
+    glue: u64,
 }
 
 impl Learner {
-    pub fn new(solver: Solver, brancher: Brancher, objective: Option<Objective>, memory: usize) -> Self {
+    pub fn new(
+        model: &FlatModel,
+        solver: Solver,
+        brancher: Brancher,
+        objective: Option<Objective>,
+        memory: usize,
+    ) -> Self {
         Self {
-            most_words: solver.clauses.words() + (memory / 32).min(1 << 28),
+            most_words: solver.clauses.words() + (memory / 32).min(1 << 24),
+            believer: Believer::new(model, &solver.store),
             solver,
             brancher,
             objective,
@@ -60,6 +77,7 @@ impl Learner {
             ambition: 0,
             decisions: 0,
             conflicts: 0,
+            glue: 0,
         }
     }
 
@@ -73,6 +91,7 @@ impl Learner {
         }
         clauses.atoms.true_beyond(depth, store.depth()).for_each(|code| self.activity.insert(code.atom()));
         self.solver.backtrack(depth);
+        self.analysis.forget_from(if depth == 0 { 0 } else { self.solver.store.log().len() });
     }
 
     /// Learns from a conflict, or says that it holds at the root.
@@ -82,6 +101,7 @@ impl Learner {
             return false;
         }
         self.brancher.blame(&self.solver);
+        self.believer.iter_mut().for_each(Believer::on_conflict);
         self.analysis.run(&mut self.solver);
         let Some(&(first, _)) = self.analysis.nogood.first() else { return false };
         let Solver { store, clauses, .. } = &mut self.solver;
@@ -89,6 +109,7 @@ impl Learner {
             self.activity.bump(clauses.atoms.intern(lit, store).atom());
         }
         self.activity.decay();
+        self.glue += u64::from(self.analysis.glue);
         self.codes.clear();
         self.codes.extend(self.analysis.nogood.iter().map(|&(lit, _)| clauses.atoms.intern(!lit, store)));
         self.brancher.refuted = Some(first.var);
@@ -116,13 +137,25 @@ impl Learner {
         })
     }
 
+    fn most_likely(&mut self) -> Option<Lit> {
+        self.believer.as_mut()?.choose(&mut self.solver.store, &mut self.brancher)
+    }
+
     fn most_active(&mut self) -> Option<Lit> {
         let atoms = &self.solver.clauses.atoms;
         while atoms.sign(Code::of_atom(self.activity.peek()?)) != 0 {
             self.activity.pop();
         }
         let lit = atoms.lit(Code::of_atom(self.activity.peek()?));
-        Some(if lit.admits(self.brancher.phases[lit.var.index()]) { lit } else { !lit })
+        let (store, var) = (&self.solver.store, lit.var);
+        let phase = self.brancher.phases[var.index()];
+        // Fixing a variable leads to conflicts sooner than removing one value does.
+        Some(match lit.test {
+            Test::Eq if store.contains(var, phase) => Lit::equals(var, phase),
+            Test::Eq => lit,
+            _ if lit.admits(phase) => lit,
+            _ => !lit,
+        })
     }
 }
 
@@ -145,6 +178,9 @@ impl Strategy for Learner {
             if self.conflicts >= self.next_restart {
                 self.next_restart = self.conflicts + RESTART_UNIT * self.restarts.next();
                 self.ambition /= 4;
+                if let Some(believer) = &mut self.believer {
+                    believer.on_restart(&self.solver.store, &mut self.brancher);
+                }
                 self.backjump(0);
                 continue;
             }
@@ -158,7 +194,7 @@ impl Strategy for Learner {
                 self.solver.clauses.reduce(&mut self.solver.store);
                 self.most_words = self.most_words.max(self.solver.clauses.words() / 8 * 9);
             }
-            let choice = self.aim().or_else(|| self.most_active());
+            let choice = self.aim().or_else(|| self.most_likely()).or_else(|| self.most_active());
             let Some(lit) = choice.or_else(|| Some(self.brancher.choose(&mut self.solver.store)?.lit)) else {
                 self.ambition = self.ambition.saturating_mul(2).max(1);
                 return Ok(Visit::Solution);
@@ -169,15 +205,27 @@ impl Strategy for Learner {
     }
 
     fn demand(&mut self, lit: Lit, best: &[i64]) {
-        self.guided |= !best.is_empty();
-        self.brancher.phases.iter_mut().zip(best).for_each(|(phase, &value)| *phase = value);
+        (self.guided, self.believer) = (true, None);
+        self.brancher.imitate(best, &self.solver);
         self.backjump(0);
         self.solver.assume(lit);
+    }
+
+    fn failures(&self) -> u64 {
+        self.conflicts
+    }
+
+    fn prospect(&mut self) -> Prospect {
+        match self.glue.checked_div(self.conflicts).filter(|_| self.believer.is_none()) {
+            Some(glue) if glue > 3 * USELESS_GLUE => Prospect::Hopeless,
+            Some(glue) if glue > USELESS_GLUE => Prospect::Poor,
+            _ => Prospect::Fair,
+        }
     }
 
     fn report(&mut self, stats: &mut Stats) {
         stats.add("nodes", self.decisions);
         stats.add("failures", self.conflicts);
-        stats.add("learned", self.conflicts.saturating_sub(1));
+        stats.add("conflicts", self.conflicts);
     }
 }

@@ -15,6 +15,9 @@ use super::{Priority, Propagator};
 use crate::general::builder::{Builder, Subscriptions};
 use crate::general::store::{Domains, Past, Pruned, Store, Why, at_least, at_most, event};
 
+/// An item with no more values than this has each one named.
+const FEW_VALUES: u64 = 64;
+
 /// For each column of an automaton, its transitions; by the automaton's address.
 pub(super) type Cache = FxHashMap<usize, Arc<[Vec<Shift>]>>;
 
@@ -48,32 +51,35 @@ pub(super) fn post(builder: &mut Builder, items: &[View], automaton: &Arc<Automa
     }
     let store = &builder.store;
     let position = |&item: &View| {
+        if store.size(item.var) <= FEW_VALUES {
+            let named = store.values(item.var).map(|value| (automaton.column(item.at(value)), value)).collect();
+            return Position { item, named, has_others: false };
+        }
         let named = symbols.iter().enumerate().filter(|&(_, &symbol)| store.has(item, symbol));
         let named = named.filter_map(|(column, &symbol)| Some((column, item.preimage(symbol)?))).collect_vec();
         Position { item, has_others: store.domain(item.var).size() > named.len() as u128, named }
     };
-    let positions = items.iter().map(position).collect();
-    builder.add(Regular {
-        positions,
-        automaton: automaton.clone(),
-        shifts,
-        accepting,
-        ahead: Vec::new(),
-        behind: Vec::new(),
-    });
+    let positions: Arc<[Position]> = items.iter().map(position).collect();
+    let (automaton, ahead, behind) = (automaton.clone(), Vec::new(), Vec::new());
+    if words == 1 {
+        builder.add(Regular::<true> { positions, automaton, shifts, accepting, ahead, behind });
+    } else {
+        builder.add(Regular::<false> { positions, automaton, shifts, accepting, ahead, behind });
+    }
     Ok(())
 }
 
 struct Position {
     item: View,
-    /// The columns of the symbols that the item can take, each with the value of its variable.
+    /// Values of the item's variable, each after the column that it reads.
     named: Vec<(usize, i64)>,
-    /// Whether it can take values that the automaton doesn't name, which read the last column.
+    /// Whether it has further values, which read the last column.
     has_others: bool,
 }
 
+/// `SMALL` says that a set of states is one word.
 #[derive(Clone)]
-struct Regular {
+struct Regular<const SMALL: bool> {
     positions: Arc<[Position]>,
     automaton: Arc<Automaton>,
     shifts: Arc<[Vec<Shift>]>,
@@ -84,50 +90,73 @@ struct Regular {
     behind: Vec<u64>,
 }
 
-#[inline]
-fn leads_into(shifts: &[Shift], from: &[u64], to: &[u64]) -> bool {
-    shifts.iter().any(|shift| (from[shift.from] & shift.states).rotate_left(shift.rotation) & to[shift.to] != 0)
-}
-
-#[inline]
-fn advance(shifts: &[Shift], from: &[u64], to: &mut [u64]) {
-    shifts.iter().for_each(|shift| to[shift.to] |= (from[shift.from] & shift.states).rotate_left(shift.rotation));
-}
-
 impl Position {
     /// Whether the item may have an unnamed value. It may err towards yes until the item is fixed.
-    #[inline]
+    #[inline(always)]
     fn may_be_other(&self, domains: &impl Domains) -> bool {
         let var = self.item.var;
         self.has_others && !(domains.is_fixed(var) && self.named.iter().any(|named| named.1 == domains.lo(var)))
     }
-
-    /// The columns that the item may read, of which `other` is the last.
-    #[inline]
-    fn columns(&self, domains: &impl Domains, other: usize) -> impl Iterator<Item = usize> {
-        let named = self.named.iter().filter(|named| domains.contains(self.item.var, named.1)).map(|named| named.0);
-        named.chain(self.may_be_other(domains).then_some(other))
-    }
 }
 
-impl Regular {
+/// All ones if `condition` holds. Which values are left is hard to predict, so the passes mask rather than branch.
+#[inline(always)]
+fn mask(condition: bool) -> u64 {
+    u64::from(condition).wrapping_neg()
+}
+
+impl<const SMALL: bool> Regular<SMALL> {
+    #[inline(always)]
+    fn word(place: usize) -> usize {
+        if SMALL { 0 } else { place }
+    }
+
+    #[inline(always)]
+    fn words(&self) -> usize {
+        if SMALL { 1 } else { self.accepting.len() }
+    }
+
+    #[inline(always)]
+    fn leads_into(shifts: &[Shift], from: &[u64], to: &[u64]) -> bool {
+        let met = |shift: &Shift| {
+            (from[Self::word(shift.from)] & shift.states).rotate_left(shift.rotation) & to[Self::word(shift.to)]
+        };
+        shifts.iter().fold(0, |all, shift| all | met(shift)) != 0
+    }
+
+    #[inline(always)]
+    fn advance(shifts: &[Shift], from: &[u64], to: &mut [u64], mask: u64) {
+        for shift in shifts {
+            to[Self::word(shift.to)] |=
+                (from[Self::word(shift.from)] & shift.states & mask).rotate_left(shift.rotation);
+        }
+    }
+
+    #[inline(always)]
+    fn retreat(shifts: &[Shift], from: &mut [u64], to: &[u64], mask: u64) {
+        for shift in shifts {
+            from[Self::word(shift.from)] |= to[Self::word(shift.to)].rotate_right(shift.rotation) & shift.states & mask;
+        }
+    }
+
     /// Fills `ahead`, with only one column allowed at one place if `forced`, and starts `behind`.
-    #[inline]
+    #[inline(always)]
     fn look_ahead(&mut self, domains: &impl Domains, forced: Option<(usize, usize)>) {
-        let (words, other) = (self.accepting.len(), self.shifts.len() - 1);
+        let (words, shifts) = (self.words(), &*self.shifts);
         self.ahead.clear();
         self.ahead.resize(self.positions.len() * words, 0);
         self.ahead.extend(&self.accepting);
         for (place, position) in self.positions.iter().enumerate().rev() {
-            let (here, next) = self.ahead[place * words..].split_at_mut(words);
-            let mut retreat = |column: usize| {
-                for shift in &self.shifts[column] {
-                    here[shift.from] |= next[shift.to].rotate_right(shift.rotation) & shift.states;
-                }
-            };
-            match forced {
-                Some((forced, column)) if forced == place => retreat(column),
-                _ => position.columns(domains, other).for_each(retreat),
+            let (here, next) = self.ahead[place * words..][..2 * words].split_at_mut(words);
+            if let Some((_, column)) = forced.filter(|forced| forced.0 == place) {
+                Self::retreat(&shifts[column], here, next, u64::MAX);
+                continue;
+            }
+            for &(column, value) in &position.named {
+                Self::retreat(&shifts[column], here, next, mask(domains.contains(position.item.var, value)));
+            }
+            if position.may_be_other(domains) {
+                Self::retreat(&shifts[shifts.len() - 1], here, next, u64::MAX);
             }
         }
         self.behind.clear();
@@ -153,7 +182,7 @@ impl Regular {
     }
 }
 
-impl Propagator for Regular {
+impl<const SMALL: bool> Propagator for Regular<SMALL> {
     fn subscribe(&self, subscriptions: &mut Subscriptions<'_>) {
         let is_exact = self.positions.iter().all(|position| !position.has_others);
         if is_exact && self.positions.iter().map(|position| position.item.var).all_unique() {
@@ -167,26 +196,26 @@ impl Propagator for Regular {
     }
 
     fn propagate(&mut self, store: &mut Store) -> Pruned {
-        let (words, other) = (self.accepting.len(), self.shifts.len() - 1);
-        store.spend(3 * self.positions.len() * words * self.shifts.len());
+        let (words, other) = (self.words(), self.shifts.len() - 1);
+        store.spend(2 * self.positions.len() * words * self.shifts.len());
         self.look_ahead(store, None);
         if self.ahead[0] & 1 == 0 {
             return store.fail(Why::hint(0));
         }
-        let (mut here, mut next) = self.behind.split_at_mut(words);
+        let (mut here, mut next) = self.behind[..2 * words].split_at_mut(words);
         for (place, position) in self.positions.iter().enumerate() {
             let (var, ahead) = (position.item.var, &self.ahead[(place + 1) * words..]);
             for &(column, value) in &position.named {
-                if !store.contains(var, value) {
-                } else if leads_into(&self.shifts[column], here, ahead) {
-                    advance(&self.shifts[column], here, next);
-                } else {
+                let (is_left, is_useful) =
+                    (store.contains(var, value), Self::leads_into(&self.shifts[column], here, ahead));
+                Self::advance(&self.shifts[column], here, next, mask(is_left & is_useful));
+                if is_left & !is_useful {
                     store.remove(var, value, Why::hint(place))?;
                 }
             }
             if !position.may_be_other(store) {
-            } else if leads_into(&self.shifts[other], here, ahead) {
-                advance(&self.shifts[other], here, next);
+            } else if Self::leads_into(&self.shifts[other], here, ahead) {
+                Self::advance(&self.shifts[other], here, next, u64::MAX);
             } else if next.iter().any(|&states| states != 0) {
                 Self::remove_others(&self.positions, position, store)?;
             } else {
@@ -199,17 +228,17 @@ impl Propagator for Regular {
     }
 
     fn explain(&mut self, lit: Option<Lit>, pruned: usize, past: Past<'_>, reason: &mut Vec<Lit>) {
-        let (words, other) = (self.accepting.len(), self.shifts.len() - 1);
+        let (words, other) = (self.words(), self.shifts.len() - 1);
         let forced = lit.map(|lit| (pruned, self.automaton.column(self.positions[pruned].item.at(lit.value))));
         self.look_ahead(&past, forced);
-        let (mut here, mut next) = self.behind.split_at_mut(words);
+        let (mut here, mut next) = self.behind[..2 * words].split_at_mut(words);
         for (place, position) in self.positions.iter().enumerate() {
             let (var, ahead) = (position.item.var, &self.ahead[(place + 1) * words..]);
             let mut follow = |column: usize, gone: Option<Lit>| match gone {
-                Some(gone) if leads_into(&self.shifts[column], here, ahead) || past.holds_at_root(gone) => {
+                Some(gone) if Self::leads_into(&self.shifts[column], here, ahead) || past.holds_at_root(gone) => {
                     reason.push(gone)
                 }
-                _ => advance(&self.shifts[column], here, next),
+                _ => Self::advance(&self.shifts[column], here, next, u64::MAX),
             };
             if let Some((_, column)) = forced.filter(|_| place == pruned) {
                 follow(column, None);

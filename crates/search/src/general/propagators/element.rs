@@ -28,12 +28,6 @@ fn windows(store: &Store, view: View) -> impl Iterator<Item = i64> + use<> {
     std::iter::successors(Some(store.min(view) as i64), move |start| Some(start + 64).filter(|&next| next <= max))
 }
 
-/// Removes from `copy` the values that `original` lacks. Both are shifted bitsets.
-#[inline]
-pub(super) fn mirror(store: &mut Store, original: View, copy: View, why: Why) -> Pruned {
-    windows(store, copy).try_for_each(|start| store.remove_window(copy, start, !store.window(original, start), why))
-}
-
 #[derive(Clone)]
 struct Element {
     index: View,
@@ -125,7 +119,7 @@ impl Propagator for Element {
             store.set_min(item, store.min(result), why)?;
             store.set_max(item, store.max(result), why)?;
             if self.by_words {
-                mirror(store, result, item, why)?;
+                store.mirror(result, item, why)?;
             }
         }
         Ok(())

@@ -65,12 +65,11 @@ fn post_apart(builder: &mut Builder, axes: Vec<Vec<Task>>) -> Pruned {
         if ways.iter().any(|way| store.max(way.0.start) + store.max(way.0.length) <= store.min(way.1.start)) {
             continue;
         }
-        let mut orders = vec![builder.add_order()];
-        if ways.len() == 2 {
-            orders.push(!orders[0]);
-        } else {
-            orders.extend(ways[1..].iter().map(|_| builder.add_order()));
-            builder.add_clause(&orders)?;
+        let booleans = ways[..if ways.len() == 2 { 1 } else { ways.len() }].iter();
+        let mut orders = booleans.map(|way| builder.add_order(way.0.start, way.0.length, way.1.start)).collect_vec();
+        match orders[..] {
+            [only] => orders.push(!only),
+            _ => builder.add_clause(&orders)?,
         }
         for ((first, second), order) in ways.into_iter().zip(orders) {
             linear::post_views(

@@ -95,7 +95,7 @@ impl Store {
         &self.log
     }
 
-    /// Empties the log at the root, where nothing needs a reason.
+    /// Empties the log and the trails at the root, where nothing needs a reason or is undone.
     pub fn forget_log(&mut self) {
         debug_assert!(self.levels.is_empty());
         for entry in self.log.drain(..) {
@@ -104,6 +104,9 @@ impl Store {
             self.root_bounds[entry.lit.var.index()] = (cell.lo, cell.hi);
         }
         self.reasons.clear();
+        self.saved.clear();
+        self.cleared.clear();
+        self.punched.clear();
         self.reason_lits.clear();
     }
 
@@ -187,13 +190,20 @@ impl Store {
                 if value < lo || value > hi {
                     None
                 } else if self.is_hole(lit.var, value) {
-                    history.find(|(_, entry)| entry.lit == lit)
+                    self.hole_entry(lit)
                 } else {
                     history.find(|(_, entry)| entry.lo <= value && value <= entry.hi)
                 }
             }
         };
         found.filter(|(_, entry)| entry.depth > 0).map(|(place, _)| place)
+    }
+
+    /// The entry that made a hole, in a domain of more than a word.
+    #[inline]
+    fn hole_entry(&self, lit: Lit) -> Option<(usize, &Entry)> {
+        let place = *self.hole_entries.get(&(lit.var, lit.value))? as usize;
+        Some((place, self.log.get(place).filter(|entry| entry.lit == lit)?))
     }
 
     /// Logs `lit`, which is about to leave its variable these bounds and bits.
@@ -208,6 +218,9 @@ impl Store {
             bits: cell.bits,
             previous: cell.last_entry,
         };
+        if self.explaining && cell.shape != Shape::Word && lit.test == Test::Ne {
+            self.hole_entries.insert((var, lit.value), self.log.len() as u32);
+        }
         self.log.push(entry);
         if !cell.binary && lit.test != Test::Eq {
             (entry.cause.source, entry.bits) = (Source::DOMAIN, bits);
@@ -245,6 +258,11 @@ impl<'a> Past<'a> {
             (next, found) = (entry.previous, Some(entry));
         }
         found
+    }
+
+    fn was_hole(&self, var: VarId, value: i64) -> bool {
+        let was_made = |(place, _)| place < self.length as usize;
+        self.store.is_hole(var, value) && self.store.hole_entry(!Lit::equals(var, value)).is_none_or(was_made)
     }
 
     /// Bounds of `var` that need no reason.
@@ -315,18 +333,13 @@ impl Domains for Past<'_> {
         self.next_entry(var).map_or(self.store.hi(var), |entry| entry.hi)
     }
 
-    #[inline]
+    #[inline(always)]
     fn contains(&self, var: VarId, value: i64) -> bool {
         let cell = &self.store.cells[var.index()];
         match self.next_entry(var) {
             None => self.store.contains(var, value),
             Some(entry) if cell.shape == Shape::Word => word_has(entry.bits, cell.base, value),
-            Some(entry) => {
-                let mut since = self.store.history(var).take_while(|&(place, _)| place >= self.length as usize);
-                (entry.lo..=entry.hi).contains(&value)
-                    && (!self.store.is_hole(var, value)
-                        || since.any(|(_, entry)| entry.lit == !Lit::equals(var, value)))
-            }
+            Some(entry) => (entry.lo..=entry.hi).contains(&value) && !self.was_hole(var, value),
         }
     }
 }

@@ -7,16 +7,18 @@
 mod log;
 mod prune;
 mod read;
+mod ring;
 
-use std::collections::VecDeque;
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use bezzel_model::Domain;
 use bezzel_model::flat::{Lit, VarId};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use log::{Cause, Entry, Past, Source, Why, implies};
 pub(super) use read::{Domains, at_least, at_most, set_bits};
+pub(super) use ring::Ring;
 
 /// A domain became empty, or a propagator found that its constraint cannot hold. The store knows the cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +73,8 @@ struct Cell {
     /// Who made the pending changes.
     changer: Source,
     pending: u8,
+    /// The events that some propagator awaits.
+    awaited: u8,
     shape: Shape,
     logged: bool,
     /// Whether it began with two values, so that all its literals are one literal or its negation.
@@ -123,8 +127,10 @@ pub(super) struct Store {
     punched: Vec<(VarId, i64)>,
     saved_slots: Vec<(Slot, u64)>,
 
-    changed: VecDeque<VarId>,
+    changed: Ring,
     log: Vec<Entry>,
+    /// For holes in domains of more than a word, where in the log each was last made.
+    hole_entries: FxHashMap<(VarId, i64), u32>,
     /// Reasons that were given in full, each as its range in `reason_lits`.
     reasons: Vec<(u32, u32)>,
     reason_lits: Vec<Lit>,
@@ -135,6 +141,8 @@ pub(super) struct Store {
 
     /// Who is pruning.
     pub source: Source,
+    /// Set by a propagator that ignores its own changes, when they may have left it more to do.
+    pub again: bool,
     /// The number of prunings so far.
     pub changes: u64,
     /// Effort so far, in steps of a few nanoseconds. Strategies take turns by it, never by the clock.
@@ -171,6 +179,7 @@ impl Store {
             last_entry: 0,
             changer: Source::DECISION,
             pending: 0,
+            awaited: 0,
             shape,
             logged: self.explaining,
             binary: domain.size() == 2,
@@ -267,9 +276,15 @@ impl Store {
     /// Takes a variable that has changed, with its events and their source if they had only one.
     #[inline]
     pub fn next_changed(&mut self) -> Option<(VarId, u8, Source)> {
-        let var = self.changed.pop_front()?;
+        let var = VarId(self.changed.pop()?);
         let cell = &mut self.cells[var.index()];
         Some((var, std::mem::take(&mut cell.pending), cell.changer))
+    }
+
+    /// Says which events on each variable are worth queueing it for. Until then, none is.
+    pub fn await_events(&mut self, events: impl Fn(VarId) -> u8) {
+        self.changed = Ring::new(self.cells.len());
+        self.vars().for_each(|var| self.cells[var.index()].awaited = events(var));
     }
 
     /// Queues every variable as if it had just changed in every way.
@@ -283,12 +298,9 @@ impl Store {
     #[inline(always)]
     fn notify(&mut self, var: VarId, events: u8) {
         let cell = &mut self.cells[var.index()];
-        if cell.pending == 0 {
-            cell.changer = self.source;
-            self.changed.push_back(var);
-        } else if cell.changer != self.source {
-            cell.changer = Source::DECISION;
-        }
+        let (events, was_idle) = (events & cell.awaited, cell.pending == 0);
+        cell.changer = select_unpredictable(was_idle | (cell.changer == self.source), self.source, Source::DECISION);
+        self.changed.push_if(var.0, was_idle & (events != 0));
         cell.pending |= events;
     }
 }

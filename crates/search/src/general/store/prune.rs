@@ -47,7 +47,8 @@ impl Store {
     /// Makes `view != value`.
     #[inline(always)]
     pub fn exclude(&mut self, view: View, value: i64, why: Why) -> Pruned {
-        preimage(view, value).map_or(Ok(()), |value| self.remove(view.var, value, why))
+        let Some(value) = preimage(view, value) else { return Ok(()) };
+        self.remove(view.var, value, why)
     }
 
     #[inline(always)]
@@ -73,11 +74,38 @@ impl Store {
             let lit = !Lit::equals(view.var, cell.lo);
             return if bits == cell.bits { Ok(()) } else { self.narrow_word(lit, bits, why) };
         }
-        self.remove_each(view.var, start, mask, why)
+        if mask & self.var_window(view.var, start) == 0 { Ok(()) } else { self.remove_each(view.var, start, mask, why) }
+    }
+
+    /// Removes from `copy` the values that `original` lacks. Both are shifted bitsets.
+    #[inline(always)]
+    pub fn mirror(&mut self, original: View, copy: View, why: Why) -> Pruned {
+        let (mut start, max) = (self.min(copy) as i64, self.max(copy) as i64);
+        while start <= max {
+            self.remove_window(copy, start, !self.window(original, start), why)?;
+            start += 64;
+        }
+        Ok(())
     }
 
     fn remove_each(&mut self, var: VarId, start: i64, mask: u64, why: Why) -> Pruned {
-        set_bits(mask & self.var_window(var, start)).try_for_each(|bit| self.remove(var, start + bit as i64, why))
+        let (gone, cell) = (mask & self.var_window(var, start), &self.cells[var.index()]);
+        if cell.logged || cell.shape == Shape::Word || u64::from(gone.count_ones()) == self.size(var) {
+            return set_bits(gone).try_for_each(|bit| self.remove(var, start + bit as i64, why));
+        }
+        let (lo, hi, bits) = (cell.lo, cell.hi, cell.bits);
+        set_bits(gone).for_each(|bit| self.clear_bit(var, start + bit as i64));
+        self.commit(!Lit::equals(var, lo), self.value_from(var, lo), self.value_up_to(var, hi), bits, why);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn clear_bit(&mut self, var: VarId, value: i64) {
+        let cell = &mut self.cells[var.index()];
+        let bit = (value - cell.base) as u32;
+        cell.holes += 1;
+        self.words[(cell.first_word + bit / 64) as usize] &= !(1 << (bit % 64));
+        self.cleared.push((var, bit));
     }
 
     pub fn fix(&mut self, var: VarId, value: i64, why: Why) -> Pruned {
@@ -157,12 +185,10 @@ impl Store {
         if lo == hi {
             return self.refuse(lit, why);
         }
-        cell.holes += 1;
         if cell.shape == Shape::Words {
-            let bit = (value - cell.base) as u32;
-            self.words[(cell.first_word + bit / 64) as usize] &= !(1 << (bit % 64));
-            self.cleared.push((var, bit));
+            self.clear_bit(var, value);
         } else {
+            cell.holes += 1;
             self.wide_holes.insert((var, value));
             self.punched.push((var, value));
         }
@@ -189,7 +215,8 @@ impl Store {
         }
         let depth = self.levels.len() as u32;
         let cell = &mut self.cells[var.index()];
-        if cell.saved_at != depth {
+        // A word changes at most 64 times, so saving it each time is cheaper than asking whether that is needed.
+        if cell.shape == Shape::Word || cell.saved_at != depth {
             self.saved.push(Saved { var, saved_at: cell.saved_at, lo: cell.lo, hi: cell.hi, bits: cell.bits });
             cell.saved_at = depth;
         }

@@ -1,5 +1,7 @@
 //! Reading domains, now or as they were.
 
+use std::hint::select_unpredictable;
+
 use bezzel_model::Domain;
 use bezzel_model::flat::{Lit, Test, VarId, View};
 
@@ -38,12 +40,14 @@ pub(super) fn span_mask(first: i64, last: i64) -> u64 {
 }
 
 /// The value of the variable at which `view` is `value`.
-#[inline]
+#[inline(always)]
 pub(super) fn preimage(view: View, value: i64) -> Option<i64> {
-    match view.scale {
-        1 => value.checked_sub(view.offset),
-        -1 => view.offset.checked_sub(value),
-        _ => view.preimage(value),
+    if view.scale == 1 {
+        value.checked_sub(view.offset)
+    } else if view.scale == -1 {
+        view.offset.checked_sub(value)
+    } else {
+        view.preimage(value)
     }
 }
 
@@ -60,12 +64,12 @@ pub(in crate::general) trait Domains {
         self.lo(var) == self.hi(var)
     }
 
-    #[inline]
+    #[inline(always)]
     fn min(&self, view: View) -> i128 {
         view.at(if view.scale > 0 { self.lo(view.var) } else { self.hi(view.var) }).into()
     }
 
-    #[inline]
+    #[inline(always)]
     fn max(&self, view: View) -> i128 {
         view.at(if view.scale > 0 { self.hi(view.var) } else { self.lo(view.var) }).into()
     }
@@ -77,12 +81,13 @@ pub(in crate::general) trait Domains {
     }
 
     /// Whether the view can take `value`.
-    #[inline]
+    #[inline(always)]
     fn has(&self, view: View, value: i64) -> bool {
-        preimage(view, value).is_some_and(|value| self.contains(view.var, value))
+        let Some(value) = preimage(view, value) else { return false };
+        self.contains(view.var, value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_true(&self, lit: Lit) -> bool {
         match lit.test {
             Test::Eq => self.lo(lit.var) == lit.value && self.hi(lit.var) == lit.value,
@@ -92,7 +97,7 @@ pub(in crate::general) trait Domains {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_false(&self, lit: Lit) -> bool {
         self.is_true(!lit)
     }
@@ -132,7 +137,7 @@ impl Domains for Store {
         self.cells[var.index()].hi
     }
 
-    #[inline]
+    #[inline(always)]
     fn contains(&self, var: VarId, value: i64) -> bool {
         let cell = &self.cells[var.index()];
         if cell.shape == Shape::Word {
@@ -151,7 +156,7 @@ pub(super) fn word_has(bits: u64, base: i64, value: i64) -> bool {
 
 impl Store {
     /// Whether a value within the initial bounds of a variable of more than a word was never there, or went singly.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_hole(&self, var: VarId, value: i64) -> bool {
         let cell = &self.cells[var.index()];
         if cell.shape == Shape::Words {
@@ -162,6 +167,7 @@ impl Store {
         }
     }
 
+    #[cold]
     fn is_wide_hole(&self, var: VarId, value: i64) -> bool {
         let cell = &self.cells[var.index()];
         (cell.bits != 0 && !self.initial(var).contains(value))
@@ -289,11 +295,13 @@ impl Store {
 
     /// The domain as a set.
     pub fn domain(&self, var: VarId) -> Domain {
+        let (lo, hi) = (self.lo(var), self.hi(var));
         if self.is_dense(var) {
-            return self.values(var).collect();
+            return if self.size(var) > hi.abs_diff(lo) { Domain::range(lo, hi) } else { self.values(var).collect() };
         }
-        let holes: Domain = self.wide_holes.iter().filter(|hole| hole.0 == var).map(|hole| hole.1).collect();
-        self.initial(var).intersect(&Domain::range(self.lo(var), self.hi(var))).intersect(&holes.complement())
+        let punched = self.wide_holes.iter().filter(|hole| hole.0 == var);
+        let holes: Domain = punched.take(self.cells[var.index()].holes as usize).map(|hole| hole.1).collect();
+        self.initial(var).intersect(&Domain::range(lo, hi)).intersect(&holes.complement())
     }
 
     /// Which of the 64 values from `start` on a shifted bitset can take.
@@ -333,6 +341,6 @@ impl Store {
 /// `word` moved down by `places`, or up if that is negative.
 #[inline(always)]
 pub(super) fn shifted(word: u64, places: i64) -> u64 {
-    let moved = if places >= 0 { word.wrapping_shr(places as u32) } else { word.wrapping_shl(-places as u32) };
-    if places.unsigned_abs() < 64 { moved } else { 0 }
+    let moved = select_unpredictable(places >= 0, word.wrapping_shr(places as u32), word.wrapping_shl(-places as u32));
+    select_unpredictable(places.unsigned_abs() < 64, moved, 0)
 }

@@ -12,7 +12,7 @@ use itertools::Itertools;
 
 use super::Propagator;
 use crate::general::builder::{Builder, Purpose, Subscriptions};
-use crate::general::store::{Conflict, Domains, Past, Pruned, SMALL, Slot, Store, Why, event};
+use crate::general::store::{Conflict, Domains, Past, Pruned, SMALL, Slot, Store, Why, event, set_bits};
 
 /// The widest span of values that is worked on as a bitset.
 const WIDEST: i128 = 1 << 16;
@@ -20,6 +20,8 @@ const WIDEST: i128 = 1 << 16;
 const LARGEST_MATCHING: usize = 512;
 
 pub(super) fn post(builder: &mut Builder, items: &[View], except: Option<i64>) -> Pruned {
+    let open = drop_fixed(builder, items, except)?;
+    let items = open.as_deref().unwrap_or(items);
     match *items {
         [] | [_] => return Ok(()),
         [left, right] if left != right && except.is_none() => {
@@ -40,6 +42,24 @@ pub(super) fn post(builder: &mut Builder, items: &[View], except: Option<i64>) -
     if except.is_none() { post_hall_sets(builder, items) } else { Ok(()) }
 }
 
+/// If some items are fixed, takes their values from the others, and returns those.
+fn drop_fixed(builder: &mut Builder, items: &[View], except: Option<i64>) -> Result<Option<Vec<View>>, Conflict> {
+    let store = &builder.store;
+    if !items.iter().any(|item| store.is_fixed(item.var)) {
+        return Ok(None);
+    }
+    let taken = items.iter().filter_map(|&item| store.value(item)).filter(|&value| Some(value) != except);
+    let taken = taken.sorted_unstable().collect_vec();
+    let open = items.iter().copied().filter(|item| !store.is_fixed(item.var)).collect_vec();
+    if taken.windows(2).any(|pair| pair[0] == pair[1]) {
+        builder.reject()?;
+    }
+    for (&item, &value) in open.iter().cartesian_product(&taken) {
+        builder.require_other(item, value)?;
+    }
+    Ok(Some(open))
+}
+
 fn post_hall_sets(builder: &mut Builder, items: &[View]) -> Pruned {
     let store = &builder.store;
     let (least, most) = items
@@ -50,10 +70,9 @@ fn post_hall_sets(builder: &mut Builder, items: &[View]) -> Pruned {
     }
     let span = (most - least < WIDEST && items.iter().all(|&item| store.is_shifted_bitset(item)))
         .then(|| Span { start: least as i64, words: (most - least) as usize / 64 + 1 });
-    if let Some(span) = span {
-        cover::post(builder, items, span)?;
-    }
-    if builder.purpose != Purpose::Enumerate {
+    let uses_all = span.map_or(Ok(false), |span| cover::post(builder, items, span))?;
+    // With a clause for each value, learning finds the Hall sets that matter faster than matching does.
+    if builder.purpose != Purpose::Enumerate && !(builder.purpose == Purpose::Learn && uses_all) {
         match span.filter(|span| span.words * items.len() <= LARGEST_MATCHING) {
             Some(span) => matching::post(builder, items, span),
             None => bounds::post(builder, items),
@@ -104,8 +123,13 @@ impl Propagator for Values {
         let value = item.at(store.lo(item.var));
         if Some(value) != self.except {
             store.spend(last);
-            for &(other, _) in &self.items[..last] {
-                store.exclude(other, value, Why::hint(tag))?;
+            // Which items have the value is hard to predict, so they are first listed without branching.
+            for others in self.items[..last].chunks(64) {
+                let holders =
+                    others.iter().rev().fold(0, |bits, other| bits * 2 + u64::from(store.has(other.0, value)));
+                for place in set_bits(holders) {
+                    store.exclude(others[place].0, value, Why::hint(tag))?;
+                }
             }
         }
         Ok(false)

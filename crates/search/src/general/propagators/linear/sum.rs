@@ -4,6 +4,7 @@
 //! equation, the last two open variables also mirror each other's holes. Reasons are loosened as far as they allow.
 
 use std::cmp::Reverse;
+use std::hint::select_unpredictable;
 
 use bezzel_model::flat::{Lit, VarId, View};
 use num_traits::{AsPrimitive, PrimInt, Signed};
@@ -13,7 +14,6 @@ use crate::general::builder::{Builder, Subscriptions};
 use crate::general::inequality::Inequality;
 use crate::general::propagators::Propagator;
 use crate::general::propagators::count::events_that_satisfy;
-use crate::general::propagators::element::mirror;
 use crate::general::store::{Conflict, Domains, Past, Pruned, SMALL, Slot, Store, Why, event};
 
 /// A sum of more terms than this is long. Tests need long sums whose assignments can all be tried.
@@ -34,7 +34,7 @@ pub(super) fn post(
     };
     let total = terms.iter().map(magnitude).fold(constant.unsigned_abs(), u128::saturating_add);
     if total >= SMALL.into() {
-        return builder.add(Sum { terms, equal, constant, when, mirrors: false, running: None });
+        return builder.add(Sum { terms, equal, constant, when, mirrors: false, name: None, running: None });
     }
     let width = |&(factor, var): &(i64, VarId)| factor.abs() * (store.hi(var) - store.lo(var));
     let running = (terms.len() > LONG).then(|| {
@@ -42,23 +42,39 @@ pub(super) fn post(
         terms.iter().map(width).collect()
     });
     let running = running.map(|widths| Running { widths, slots: store.add_slots(vec![0; 2 * terms.len() + 2]) });
-    let mirrors = equal && terms.len() <= SHORT && terms.iter().filter(|term| store.is_dense(term.1)).count() >= 2;
-    builder.add(Sum { terms, equal, constant: constant as i64, when, mirrors, running });
+    let is_plain = |term: &(i64, VarId)| term.0.abs() == 1 && store.is_dense(term.1);
+    let mirrors = equal && terms.len() <= SHORT && terms.iter().filter(|term| is_plain(term)).count() >= 2;
+    let constant = constant as i64;
+    let is_name = |&term: &(i64, VarId)| {
+        let width = |&(factor, var): &(i64, VarId)| factor.abs() * (store.hi(var) - store.lo(var));
+        builder.names.get(term.1.index()) == Some(&true) && 2 * width(&term) >= terms.iter().map(width).sum()
+    };
+    let name = terms.iter().position(is_name).filter(|_| mirrors && when.is_none() && terms.len() == 3);
+    match <[_; 3]>::try_from(terms) {
+        Ok(terms) => builder.add(Sum { terms, equal, constant, when, mirrors, name, running }),
+        Err(terms) => builder.add(Sum { terms, equal, constant, when, mirrors, name, running }),
+    }
 }
 
 /// The integers that a sum is worked out in.
 trait Number: PrimInt + Signed + From<i64> + Into<i128> + AsPrimitive<i64> + Send + Sync {}
 
+/// A list of terms. With an array, the loops over it unroll.
+trait Terms: AsRef<[(i64, VarId)]> + Clone + Send + Sync {}
+
+impl<T: AsRef<[(i64, VarId)]> + Clone + Send + Sync> Terms for T {}
 impl Number for i64 {}
 impl Number for i128 {}
 
 #[derive(Clone)]
-struct Sum<N> {
-    terms: Vec<(i64, VarId)>,
+struct Sum<N, T> {
+    terms: T,
     equal: bool,
     constant: N,
     when: Option<Lit>,
     mirrors: bool,
+    /// A term that only names the sum of the others. Their changes reach it when they are fixed.
+    name: Option<usize>,
     running: Option<Running>,
 }
 
@@ -82,7 +98,12 @@ fn hint(kind: usize, place: usize) -> Why {
     Why::hint(place * 4 + kind)
 }
 
-impl<N: Number> Sum<N> {
+impl<N: Number, T: Terms> Sum<N, T> {
+    #[inline(always)]
+    fn terms(&self) -> &[(i64, VarId)] {
+        self.terms.as_ref()
+    }
+
     #[inline(always)]
     fn range(store: &Store, (factor, var): (i64, VarId)) -> (N, N) {
         let times = |value: i64| <N as From<i64>>::from(factor) * value.into();
@@ -93,7 +114,7 @@ impl<N: Number> Sum<N> {
     /// Keeps a term within `room` of its least value or, if `kind` is `TOO_SMALL`, of its greatest.
     #[inline(always)]
     fn tighten(&self, store: &mut Store, place: usize, bounds: (i64, i64), room: N, kind: usize) -> Pruned {
-        let (factor, var) = self.terms[place];
+        let (factor, var) = self.terms()[place];
         let steps: i64 =
             if factor.unsigned_abs() == 1 { room } else { room / <N as From<i64>>::from(factor).abs() }.as_();
         if (factor > 0) == (kind == TOO_GREAT) {
@@ -106,24 +127,24 @@ impl<N: Number> Sum<N> {
     /// The constant less the terms at other `places` than these, which are fixed.
     #[inline]
     fn rest(&self, domains: &impl Domains, places: [usize; 2]) -> i128 {
-        let fixed = self.terms.iter().enumerate().filter(|(place, _)| !places.contains(place));
+        let fixed = self.terms().iter().enumerate().filter(|(place, _)| !places.contains(place));
         self.constant.into() - fixed.map(|(_, term)| i128::from(term.0) * i128::from(domains.lo(term.1))).sum::<i128>()
     }
 
-    /// The value that the equation asks of the variable at `to`, as a view of the one at `from`.
-    #[inline]
-    fn image(&self, rest: i64, from: usize, to: usize) -> Option<View> {
-        let ((from_factor, var), to_factor) = (self.terms[from], self.terms[to].0);
-        let offset = exact_quotient(rest.into(), to_factor).filter(|_| from_factor.abs() == to_factor.abs())?;
-        Some(View { var, scale: -from_factor.signum() * to_factor.signum(), offset })
+    /// Makes the variable at `to` a copy of the one at `from`, given the `rest`. Both have the factor 1 or -1.
+    #[inline(always)]
+    fn mirror(&self, store: &mut Store, rest: i64, from: usize, to: usize) -> Pruned {
+        let ((from_factor, var), (to_factor, copy)) = (self.terms()[from], self.terms()[to]);
+        let image = View { var, scale: -from_factor * to_factor, offset: rest * to_factor };
+        store.mirror(image, copy.into(), hint(MIRRORED, from * SHORT + to))
     }
 
     fn explain_bound(&self, lit: Option<Lit>, sign: i128, pruned: usize, past: Past<'_>, reason: &mut Vec<Lit>) {
         let factor = |term: &(i64, VarId)| sign * i128::from(term.0);
-        let others = || self.terms.iter().enumerate().filter(|&(place, _)| place != pruned).map(|(_, term)| term);
+        let others = || self.terms().iter().enumerate().filter(|&(place, _)| place != pruned).map(|(_, term)| term);
         let bound = |term: &(i64, VarId)| i128::from(if factor(term) > 0 { past.lo(term.1) } else { past.hi(term.1) });
         let mut spare = others().map(|term| factor(term) * bound(term)).sum::<i128>() - sign * self.constant.into() - 1;
-        if let (Some(term), Some(lit)) = (self.terms.get(pruned), lit) {
+        if let (Some(term), Some(lit)) = (self.terms().get(pruned), lit) {
             spare += factor(term) * (i128::from(lit.value) + i128::from(factor(term) > 0));
             reason.extend(self.when);
         }
@@ -145,11 +166,15 @@ impl<N: Number> Sum<N> {
     }
 }
 
-impl<N: Number> Propagator for Sum<N> {
+impl<N: Number, T: Terms + 'static> Propagator for Sum<N, T> {
     fn subscribe(&self, subscriptions: &mut Subscriptions<'_>) {
+        if self.running.is_none() {
+            subscriptions.ignore_own_changes();
+        }
         self.when.inspect(|&lit| subscriptions.wake(lit.var, events_that_satisfy(lit)));
-        for (place, &(factor, var)) in self.terms.iter().enumerate() {
+        for (place, &(factor, var)) in self.terms().iter().enumerate() {
             let events = match (self.equal, factor > 0) {
+                (true, _) if self.name.is_some_and(|name| name != place) => event::FIX,
                 (true, _) if self.mirrors => event::CHANGE,
                 (true, _) => event::BOUNDS,
                 (false, true) => event::LOWER,
@@ -165,9 +190,9 @@ impl<N: Number> Propagator for Sum<N> {
 
     fn react(&mut self, place: usize, store: &mut Store) -> Result<bool, Conflict> {
         let Some(running) = &self.running else { return Ok(true) };
-        let (least, most) = Self::range(store, self.terms[place]);
+        let (least, most) = Self::range(store, self.terms()[place]);
         for (side, value) in [least, most].into_iter().enumerate().take(1 + usize::from(self.equal)) {
-            let (own, sum) = (running.slots.at(2 * place + side), running.slots.at(2 * self.terms.len() + side));
+            let (own, sum) = (running.slots.at(2 * place + side), running.slots.at(2 * self.terms().len() + side));
             let change = (value.as_() as u64).wrapping_sub(store.slot(own));
             if change != 0 {
                 store.set_slot(own, value.as_() as u64);
@@ -184,16 +209,15 @@ impl<N: Number> Propagator for Sum<N> {
         let (mut least, mut most, mut widest) = (N::zero(), N::zero(), N::zero());
         let (mut open, mut last_open) = (0, [0; 2]);
         if let Some(running) = &self.running {
-            let sum = |side| (store.slot(running.slots.at(2 * self.terms.len() + side)) as i64).into();
-            (least, most, widest, open) = (sum(0), sum(1), running.widths[0].into(), self.terms.len());
+            let sum = |side| (store.slot(running.slots.at(2 * self.terms().len() + side)) as i64).into();
+            (least, most, widest, open) = (sum(0), sum(1), running.widths[0].into(), self.terms().len());
         } else {
-            store.spend(self.terms.len());
-            for (place, &term) in self.terms.iter().enumerate() {
+            store.spend(self.terms().len());
+            for (place, &term) in self.terms().iter().enumerate() {
                 let (low, high) = Self::range(store, term);
                 (least, most, widest) = (least + low, most + high, widest.max(high - low));
-                if low != high {
-                    (open, last_open) = (open + 1, [place, last_open[0]]);
-                }
+                open += usize::from(low != high);
+                last_open = select_unpredictable(low != high, [place, last_open[0]], last_open);
             }
         }
         let up = self.constant - least;
@@ -201,11 +225,11 @@ impl<N: Number> Propagator for Sum<N> {
         let room = up.min(down);
         if room.is_negative() {
             return store
-                .refute(self.when, hint(if up.is_negative() { TOO_GREAT } else { TOO_SMALL }, self.terms.len()));
+                .refute(self.when, hint(if up.is_negative() { TOO_GREAT } else { TOO_SMALL }, self.terms().len()));
         }
         if self.when.is_some_and(|lit| !store.is_true(lit)) {
             if self.equal && open == 1 {
-                let (place, (factor, var)) = (last_open[0], self.terms[last_open[0]]);
+                let (place, (factor, var)) = (last_open[0], self.terms()[last_open[0]]);
                 let needed = exact_quotient(self.rest(store, [place; 2]), factor);
                 if !needed.is_some_and(|value| store.contains(var, value)) {
                     return store.refute(self.when, hint(MISSED, place));
@@ -213,12 +237,15 @@ impl<N: Number> Propagator for Sum<N> {
             }
             return Ok(());
         }
-        if widest > room {
+        let is_plain = |&place: &usize| self.terms()[place].0.abs() == 1 && store.is_dense(self.terms()[place].1);
+        let mirrors = self.mirrors && open == 2 && last_open.iter().all(is_plain);
+        // Mirroring does the bounds too, but with a reason for each value.
+        if widest > room && (!mirrors || store.keeps_reasons()) {
             let wide =
                 self.running.as_ref().map(|running| running.widths.partition_point(|&width| room < width.into()));
-            let wide = wide.unwrap_or(self.terms.len());
+            let (wide, changes) = (wide.unwrap_or(self.terms().len()), store.changes);
             store.spend(wide);
-            for (place, &term) in self.terms[..wide].iter().enumerate() {
+            for (place, &term) in self.terms()[..wide].iter().enumerate() {
                 let (low, high) = Self::range(store, term);
                 let bounds = (store.lo(term.1), store.hi(term.1));
                 if high - low > up {
@@ -228,14 +255,13 @@ impl<N: Number> Propagator for Sum<N> {
                     self.tighten(store, place, bounds, down, TOO_SMALL)?;
                 }
             }
+            store.again = self.equal && store.changes > changes;
         }
-        if self.mirrors && open == 2 && last_open.iter().all(|&place| store.is_dense(self.terms[place].1)) {
-            let (rest, [a, b]) = (self.rest(store, last_open) as i64, last_open);
-            for (from, to) in [(a, b), (b, a)] {
-                if let Some(image) = self.image(rest, from, to) {
-                    mirror(store, image, self.terms[to].1.into(), hint(MIRRORED, from * SHORT + to))?;
-                }
-            }
+        if mirrors {
+            let [a, b] = last_open;
+            let rest = self.rest(store, last_open) as i64;
+            self.mirror(store, rest, a, b)?;
+            self.mirror(store, rest, b, a)?;
         }
         Ok(())
     }
@@ -248,21 +274,21 @@ impl<N: Number> Propagator for Sum<N> {
             MIRRORED => [place / SHORT, place % SHORT],
             _ => [place; 2],
         };
-        let fixed = self.terms.iter().enumerate().filter(|(place, _)| !open.contains(place));
+        let fixed = self.terms().iter().enumerate().filter(|(place, _)| !open.contains(place));
         reason.extend(fixed.map(|(_, term)| past.value_lit(term.1)));
         let mut rest = self.rest(&past, open);
         if let (MIRRORED, Some(lit)) = (kind, lit) {
-            rest -= i128::from(self.terms[open[1]].0) * i128::from(lit.value);
+            rest -= i128::from(self.terms()[open[1]].0) * i128::from(lit.value);
             reason.extend(self.when);
         }
-        let (factor, var) = self.terms[open[0]];
+        let (factor, var) = self.terms()[open[0]];
         reason.extend(exact_quotient(rest, factor).map(|value| !Lit::equals(var, value)));
     }
 
     fn inequalities(&self, store: &Store, known: &mut Vec<Inequality>) {
         if self.when.is_none_or(|lit| store.is_true(lit)) {
             known.extend([1, -1].into_iter().take(1 + usize::from(self.equal)).map(|sign| Inequality {
-                terms: self.terms.iter().map(|&(factor, var)| (var, sign * i128::from(factor))).collect(),
+                terms: self.terms().iter().map(|&(factor, var)| (var, sign * i128::from(factor))).collect(),
                 limit: sign * self.constant.into(),
                 conditions: self.when.into_iter().collect(),
             }));

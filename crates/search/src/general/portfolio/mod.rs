@@ -3,39 +3,28 @@
 //! In each round, each strategy gets a fixed amount of work and sees only what was known when the round began. Their
 //! findings are then read in a fixed order. So a round may run on one thread or several, with the same result.
 
-use bezzel_model::engine::{Outcome, Settings, Sink, Stopped};
-use bezzel_model::flat::{FlatModel, Hints, Objective, Sense, ValueOrder};
+mod policy;
+pub(super) mod strategy;
 
+use bezzel_model::engine::{Outcome, Settings, Sink, Stopped};
+use bezzel_model::flat::{FlatModel, Objective, Sense, ValueOrder};
+
+pub(super) use self::policy::Kind;
+use self::strategy::{Dives, Prospect, Strategy, Systematic};
 use super::branch::{Brancher, Value};
 use super::builder::Purpose;
 use super::learning::Learner;
 use super::store::Domains;
-use super::strategy::{Dives, Strategy};
 use super::tree::{Tree, Visit};
-use super::{METHOD, bounding, setup};
+use super::{METHOD, setup};
 
-/// The work of the first round, which doubles up to that of the longest.
+/// The work of the first round, which grows up to that of the longest.
 const FIRST_ROUND: u64 = 1 << 18;
 const LONGEST_ROUND: u64 = 1 << 24;
 /// Shorter rounds are not worth a thread.
 const PARALLEL_ROUND: u64 = 1 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    /// One depth-first search that follows the hints.
-    Systematic,
-    /// One depth-first search that a relaxation bounds and guides.
-    Bounded,
-    /// Restarts with random values.
-    Dives,
-    Learning,
-}
-
-impl Kind {
-    pub const ALL: [Self; 4] = [Self::Systematic, Self::Bounded, Self::Dives, Self::Learning];
-}
-
-/// A solution, with all variables of the solver that found it.
+/// A solution, with the derived variables too.
 #[derive(Clone)]
 struct Found {
     values: Vec<i64>,
@@ -57,8 +46,10 @@ struct Member {
     strategy: Option<Box<dyn Strategy>>,
     /// The cost that it knows it must beat.
     ceiling: Option<i128>,
-    /// Its part of a round, in sixteenths.
-    share: u64,
+    usual_share: u64,
+    prospect: Prospect,
+    /// Its work in this round.
+    ration: u64,
     turn: Turn,
 }
 
@@ -79,6 +70,7 @@ impl Task<'_> {
         let purpose = if kind == Kind::Learning { Purpose::Learn } else { Purpose::Dive };
         let mut solver =
             setup::solver(model, purpose, self.objective.filter(|_| kind == Kind::Bounded), &self.settings.stop)?;
+        self.objective.inspect(|objective| solver.store.log_changes_of(objective.value.var));
         let value = match kind {
             Kind::Systematic if self.objective.is_none() => Value::Hinted(ValueOrder::Min),
             Kind::Dives => Value::Random,
@@ -87,25 +79,35 @@ impl Task<'_> {
         let mut brancher = Brancher::for_finding(model, kind == Kind::Systematic, value, &mut solver, seed);
         self.objective.inspect(|&objective| setup::favour_objective(model, objective, &mut brancher.phases));
         Ok(match kind {
-            Kind::Systematic | Kind::Bounded => Box::new(Tree::new(solver, brancher)),
+            Kind::Systematic | Kind::Bounded => Box::new(Systematic::new(Tree::new(solver, brancher))),
             Kind::Dives => Box::new(Dives::new(Tree::new(solver, brancher))),
-            Kind::Learning => Box::new(Learner::new(solver, brancher, self.objective, self.settings.memory_limit)),
+            Kind::Learning => {
+                Box::new(Learner::new(model, solver, brancher, self.objective, self.settings.memory_limit))
+            }
         })
     }
 }
 
 impl Member {
-    fn new(kind: Kind, share: u64) -> Self {
-        Self { kind, strategy: None, ceiling: None, share, turn: Turn::default() }
+    fn new(kind: Kind, usual_share: u64) -> Self {
+        Self {
+            kind,
+            strategy: None,
+            ceiling: None,
+            usual_share,
+            prospect: Prospect::Fair,
+            ration: 0,
+            turn: Turn::default(),
+        }
     }
 
     /// Takes a turn. What it finds is kept even if it is stopped.
-    fn play(&mut self, task: &Task<'_>, best: Option<&Found>, round: u64) -> Result<(), Stopped> {
+    fn play(&mut self, task: &Task<'_>, best: Option<&Found>) -> Result<(), Stopped> {
         let strategy = match &mut self.strategy {
             Some(strategy) => strategy,
             unbuilt => unbuilt.insert(task.build(self.kind)?),
         };
-        let until = strategy.solver().store.work + round * self.share / 16;
+        let until = strategy.solver().store.work + self.ration;
         loop {
             if let (Some(objective), Some(best)) = (task.objective, self.turn.found.as_ref().or(best))
                 && self.ceiling.replace(best.cost) != Some(best.cost)
@@ -120,10 +122,11 @@ impl Member {
                     let (lo, hi) = store.root_bounds(value.var);
                     task.oriented(value.at(lo).into()).min(task.oriented(value.at(hi).into()))
                 });
+                self.prospect = strategy.prospect();
                 return Ok(());
             }
             let cost = task.objective.map_or(0, |objective| task.oriented(store.min(objective.value)));
-            self.turn.found = Some(Found { values: store.vars().map(|var| store.lo(var)).collect(), cost });
+            self.turn.found = Some(Found { values: task.model.vars().map(|var| store.lo(var)).collect(), cost });
             if task.objective.is_none() {
                 return Ok(());
             }
@@ -140,17 +143,23 @@ impl Member {
 fn play_round(members: &mut [Member], task: &Task<'_>, best: Option<&Found>, round: u64) -> Result<(), Stopped> {
     let play_lane = |lane: Vec<&mut Member>| {
         for member in lane {
-            member.play(task, best, round)?;
+            member.play(task, best)?;
             if member.is_decisive(task) {
                 break;
             }
         }
         Ok(())
     };
-    let threads = if round < PARALLEL_ROUND { 1 } else { task.settings.threads.min(members.len()) };
+    let first = members[0].strategy.as_ref();
+    let is_team = first.is_some_and(|first| policy::needs_company(first.solver().store.work, first.failures()));
+    let playing = if is_team { members.len() } else { 1 };
+    let share = |member: &Member| policy::share(member.usual_share, member.prospect);
+    let shares: u64 = members[..playing].iter().map(share).sum();
+    members[..playing].iter_mut().for_each(|member| member.ration = round * share(member) / shares);
+    let threads = if round < PARALLEL_ROUND { 1 } else { task.settings.threads.min(playing) };
     let mut lanes: Vec<Vec<&mut Member>> = (0..threads).map(|_| Vec::new()).collect();
-    for member in members.iter_mut().filter(|member| member.share > 0) {
-        let lightest = lanes.iter_mut().min_by_key(|lane| lane.iter().map(|member| member.share).sum::<u64>());
+    for member in members.iter_mut().filter(|member| member.ration > 0) {
+        let lightest = lanes.iter_mut().min_by_key(|lane| lane.iter().map(|member| member.ration).sum::<u64>());
         lightest.expect("there is a thread").push(member);
     }
     std::thread::scope(|scope| {
@@ -170,25 +179,19 @@ pub(super) fn solve(
     settings: &Settings,
     sink: &mut dyn Sink,
 ) -> Outcome {
-    let applies = |kind: &Kind| match kind {
-        Kind::Systematic => model.hints != Hints::default(),
-        Kind::Bounded => objective.is_some_and(|objective| bounding::applies(model, objective)),
-        Kind::Dives | Kind::Learning => true,
-    };
-    solve_with(&Kind::ALL.into_iter().filter(applies).collect::<Vec<_>>(), model, objective, settings, sink)
+    solve_with(&policy::team(model, objective), model, objective, settings, sink)
 }
 
-/// Solves with these strategies.
+/// Solves with these strategies, each with its usual share of the work.
 pub(super) fn solve_with(
-    kinds: &[Kind],
+    team: &[(Kind, u64)],
     model: &FlatModel,
     objective: Option<Objective>,
     settings: &Settings,
     sink: &mut dyn Sink,
 ) -> Outcome {
     let task = Task { model, objective, settings };
-    let mut members: Vec<Member> =
-        kinds.iter().map(|&kind| Member::new(kind, if kind == Kind::Learning { 12 } else { 4 })).collect();
+    let mut members: Vec<Member> = team.iter().map(|&(kind, share)| Member::new(kind, share)).collect();
     let mut outcome = Outcome { method: METHOD, ..Outcome::default() };
     let (mut best, mut floor) = (None::<Found>, None::<i128>);
     let mut round = FIRST_ROUND;
@@ -218,7 +221,7 @@ pub(super) fn solve_with(
         if let Some(floor) = floor.filter(|_| floor != old_floor && objective.is_some()) {
             sink.bound(task.oriented(floor) as i64);
         }
-        round = LONGEST_ROUND.min(2 * round);
+        round = LONGEST_ROUND.min(round + round / 2);
     }
     let value = |cost| objective.map(|_| task.oriented(cost) as i64);
     (outcome.objective, outcome.bound) = (best.and_then(|best| value(best.cost)), floor.and_then(value));

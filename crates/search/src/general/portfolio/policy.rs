@@ -1,0 +1,73 @@
+//! Which strategies take part, and how they share the work. It reads the model's structure and work counters only.
+
+use bezzel_model::flat::{Constraint, FlatModel, Hints, Objective};
+
+use super::strategy::Prospect;
+use crate::general::bounding;
+use crate::general::propagators::for_each_holed_var;
+
+/// Learning logs each value that goes, so it is left out if the domains that get holes hold more than this.
+const MOST_LOGGED_VALUES: u128 = 1 << 22;
+/// The first strategy runs alone until it has done this much work and met this many failures, or done the most work.
+const SOLO_WORK: u64 = 1 << 21;
+const SOLO_FAILURES: u64 = 256;
+const MOST_SOLO_WORK: u64 = 1 << 29;
+
+/// A kind of strategy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::general) enum Kind {
+    /// One depth-first search, which follows the hints.
+    Systematic,
+    /// One depth-first search that a relaxation bounds and guides.
+    Bounded,
+    /// Restarts with random values, and neighbourhoods of the best solution.
+    Dives,
+    /// Clause learning.
+    Learning,
+}
+
+/// The strategies, most promising first, each with its usual share of the work.
+pub(super) fn team(model: &FlatModel, objective: Option<Objective>) -> Vec<(Kind, u64)> {
+    let is_scheduling = |constraint: &Constraint| {
+        matches!(
+            constraint,
+            Constraint::NoOverlap { .. } | Constraint::NoOverlap2d { .. } | Constraint::Cumulative { .. }
+        )
+    };
+    let (schedules, is_hinted) = (model.constraints.iter().any(is_scheduling), model.hints != Hints::default());
+    let mut team = Vec::new();
+    team.extend(is_hinted.then_some((Kind::Systematic, 48)));
+    team.extend(objective.filter(|&objective| bounding::applies(model, objective)).map(|_| (Kind::Bounded, 16)));
+    let mut pair = [(Kind::Dives, if schedules { 2 } else { 4 }), (Kind::Learning, if schedules { 32 } else { 16 })];
+    if schedules {
+        pair.reverse();
+    }
+    team.extend(pair.into_iter().filter(|&(kind, _)| kind != Kind::Learning || can_learn(model)));
+    team.extend((!is_hinted).then_some((Kind::Systematic, 1)));
+    team
+}
+
+fn can_learn(model: &FlatModel) -> bool {
+    let mut values = vec![0; model.variables.len()];
+    for constraint in &model.constraints {
+        for_each_holed_var(constraint, |var| {
+            values[var.index()] = model.domain(var).size().min(model.variables.len() as u128 * 4)
+        });
+    }
+    values.iter().sum::<u128>() <= MOST_LOGGED_VALUES
+}
+
+/// Whether the first strategy has tried for long enough that the others are worth building.
+pub(super) fn needs_company(work: u64, failures: u64) -> bool {
+    (work >= SOLO_WORK && failures >= SOLO_FAILURES) || work >= MOST_SOLO_WORK
+}
+
+/// A strategy's share of the next round.
+pub(super) fn share(usual: u64, prospect: Prospect) -> u64 {
+    match prospect {
+        Prospect::Hopeless => usual,
+        Prospect::Poor => usual * 4,
+        Prospect::Fair => usual * 32,
+        Prospect::Good => usual * 256,
+    }
+}
