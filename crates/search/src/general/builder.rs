@@ -173,7 +173,8 @@ impl Builder {
 
     /// The solver, before any propagation.
     pub fn finish(self) -> Solver {
-        let Self { store, mut wiring, watches, .. } = self;
+        let Self { mut store, mut wiring, watches, .. } = self;
+        store.spend(8 * (watches.len() + self.clauses.words()));
         let list = |var: &VarId, watch: &Watch| 2 * var.index() + usize::from(watch.events == event::FIX);
         let mut starts = vec![0u32; 2 * store.vars().len() + 1];
         wiring.scopes.iter().zip(&watches).for_each(|(var, watch)| starts[list(var, watch)] += 1);

@@ -11,10 +11,11 @@ use bezzel_model::engine::{EngineError, Outcome, Plan, Settings, Sink, Stats, St
 use bezzel_model::flat::{FlatModel, VarId};
 use itertools::Itertools;
 use num_bigint::BigInt;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::branch::Brancher;
 use super::builder::Purpose;
+use super::hunt::hunt;
 use super::probe::estimate_work;
 use super::tree::{Node, Tree, Visit};
 use super::{METHOD, setup};
@@ -30,29 +31,45 @@ const MOST_UNITS: f64 = 5e5;
 const MOST_LISTED_UNITS: f64 = 1024.0;
 /// The work that splitting may take for each unit that it aims at.
 const SPLIT_WORK: f64 = 3e4;
+/// If the opening finds no more solutions than this, others are hunted for, with this part of the estimated work.
+const FEW_SOLUTIONS: usize = 2;
+const HUNT_SHARE: f64 = 1.0 / 16.0;
+const LEAST_HUNT: u64 = 1 << 19;
+/// The most solutions of a listing that are hunted for.
+const MOST_HUNTED: usize = 128;
 
 /// Hands every solution to `sink`.
 pub(super) fn list(model: &FlatModel, settings: &Settings, sink: &mut dyn Sink) -> Result<Outcome, EngineError> {
-    let (mut early, mut stats, width) = (0u64, Stats::default(), model.declared());
-    let mut emit = |values: &[i64]| {
-        early += 1;
+    let (mut delivered, mut stats, width) = (0u64, Stats::default(), model.declared());
+    let mut deliver = |values: &[i64]| {
+        delivered += 1;
         sink.solution(values)
     };
-    let opened = Units::open(model, &[], settings, MOST_LISTED_UNITS, &mut stats, width, &mut emit);
-    let mut outcome = match opened {
+    let job = Job { model, settings, skipped: &[], most_units: MOST_LISTED_UNITS, most_hunted: MOST_HUNTED };
+    let mut outcome = match job.open(&mut stats, &mut deliver) {
         Ok(units) if units.is_done() => Outcome { complete: true, method: METHOD, ..Outcome::default() },
-        Ok(units) => schedule::list(&units.plan(), width, settings, sink, |stop| {
-            let (units, stop) = (&units, stop.clone());
-            // What the brancher has seen decides the order, so each unit starts from the same copy.
-            move |unit, outlet: &mut Outlet<'_>, stats: &mut Stats| {
-                units.search(unit, &mut None, &stop, stats, width, &mut |values| outlet.emit(values))
-            }
-        })?,
+        Ok(units) => {
+            let hunted: FxHashSet<_> = units.hunted.iter().map(|values| decided(model, values)).collect();
+            let mut deliver_new = |values: &[i64]| {
+                if hunted.is_empty() || !hunted.contains(&decided(model, values)) { deliver(values) } else { Ok(()) }
+            };
+            schedule::list(&units.plan(), width, settings, &mut deliver_new, |stop| {
+                let (units, stop) = (&units, stop.clone());
+                // What the brancher has seen decides the order, so each unit starts from the same copy.
+                move |unit, outlet: &mut Outlet<'_>, stats: &mut Stats| {
+                    units.search(unit, &mut None, &stop, stats, width, &mut |values| outlet.emit(values))
+                }
+            })?
+        }
         Err(Stopped) => Outcome { method: METHOD, ..Outcome::default() },
     };
-    outcome.count += early;
+    outcome.count = delivered.into();
     outcome.stats.merge(&stats);
     Ok(outcome)
+}
+
+fn decided(model: &FlatModel, values: &[i64]) -> Vec<i64> {
+    model.decisions().map(|var| values[var.index()]).collect()
 }
 
 /// Counts the solutions.
@@ -63,17 +80,20 @@ pub(super) fn count(model: &FlatModel, settings: &Settings) -> Result<Outcome, E
     let sizes = free.iter().map(|&var| BigInt::from(model.domain(var).size()));
     let factor = sizes.tree_reduce(|a, b| a * b).unwrap_or(1.into());
 
-    let (mut early, mut stats) = (0u64, Stats::default());
-    let mut emit = |_: &[i64]| {
+    // A hunt cannot be shared among parts, or resumed.
+    let may_hunt = factor == 1.into() && !settings.ledger.as_ref().is_some_and(|ledger| ledger.keeps_sums());
+    let most_hunted = if may_hunt { 2 * FEW_SOLUTIONS } else { 0 };
+    let (mut early, mut stats) = (0, Stats::default());
+    let mut tick = |_: &[i64]| {
         early += 1;
         Ok(())
     };
-    let opened = Units::open(model, &free, settings, MOST_UNITS, &mut stats, 0, &mut emit);
-    let mut outcome = match opened {
+    let job = Job { model, settings, skipped: &free, most_units: MOST_UNITS, most_hunted };
+    let mut outcome = match job.open(&mut stats, &mut tick) {
         Ok(units) => schedule::tally(&units.plan(), settings, |stop| {
             let (units, factor, stop, mut tree) = (&units, &factor, stop.clone(), None);
             move |unit, stats: &mut Stats| {
-                let mut found = if unit == 0 { early } else { 0 };
+                let mut found = if unit == 0 { early - units.hunted.len() as u64 } else { 0 };
                 units.search(unit, &mut tree, &stop, stats, 0, &mut |_| {
                     found += 1;
                     Ok(())
@@ -103,51 +123,66 @@ fn emit_solutions(tree: &mut Tree, until: u64, width: usize, emit: Emit<'_>) -> 
     }
 }
 
+/// A listing or a count.
+struct Job<'a> {
+    model: &'a FlatModel,
+    settings: &'a Settings,
+    /// Variables that are left open.
+    skipped: &'a [VarId],
+    most_units: f64,
+    most_hunted: usize,
+}
+
+impl Job<'_> {
+    /// Emits the first solutions, and splits the rest of the search.
+    fn open(&self, stats: &mut Stats, emit: Emit<'_>) -> Result<Units, Stopped> {
+        let mut solver = setup::solver(self.model, Purpose::Enumerate, None, &self.settings.stop)?;
+        if !solver.propagate()? {
+            return Ok(Units::default());
+        }
+        let size = solver.size();
+        let until = solver.store.work + OPENING_WORK + 64 * size;
+        let brancher = Brancher::for_listing(self.model, self.skipped, &mut solver.store);
+        let (mut tree, mut known) = (Tree::new(solver, brancher), Vec::new());
+        tree.enter(&Node { path: Vec::new(), weight: 1.0 });
+        let is_done = emit_solutions(&mut tree, until, self.model.declared(), &mut |values| {
+            known.extend((known.len() <= FEW_SOLUTIONS).then(|| values.to_vec()));
+            emit(values)
+        });
+        tree.report(stats);
+        if is_done? {
+            return Ok(Units::default());
+        }
+        let nodes = tree.hand_over(64);
+        let mut root = tree.clone();
+        let (work, opened) = (estimate_work(&mut root)?, known.len());
+        let limits = (self.most_hunted, (work * HUNT_SHARE) as u64);
+        let is_worth_hunting = opened <= FEW_SOLUTIONS && opened < limits.0 && limits.1 > LEAST_HUNT;
+        if is_worth_hunting && hunt(self.model, &mut known, limits, self.settings, stats, emit)? {
+            return Ok(Units::default());
+        }
+        let wanted = (work / SHORT_UNIT.max(16.0 * size as f64)).min(ENOUGH_UNITS).max(work / LONG_UNIT);
+        let nodes = split(&mut root, nodes, wanted.clamp(64.0, self.most_units))?;
+        root.restart();
+        root.report(stats);
+        Ok(Units { opening: Mutex::new(Some(tree)), root: Some(root), nodes, hunted: known.split_off(opened) })
+    }
+}
+
 /// What is left after the opening.
 #[derive(Default)]
 struct Units {
     /// Unit 0: the opening's search, to be resumed.
     opening: Mutex<Option<Tree>>,
-    /// A search at the root, unless the opening finished.
+    /// A search at the root, unless nothing is left.
     root: Option<Tree>,
     /// The other units.
     nodes: Vec<Node>,
+    /// Solutions that were emitted already, and that the units will find again.
+    hunted: Vec<Vec<i64>>,
 }
 
 impl Units {
-    fn open(
-        model: &FlatModel,
-        skipped: &[VarId],
-        settings: &Settings,
-        most_units: f64,
-        stats: &mut Stats,
-        width: usize,
-        emit: Emit<'_>,
-    ) -> Result<Self, Stopped> {
-        let mut solver = setup::solver(model, Purpose::Enumerate, None, &settings.stop)?;
-        if !solver.propagate()? {
-            return Ok(Self::default());
-        }
-        let size = solver.size();
-        let until = solver.store.work + OPENING_WORK + 64 * size;
-        let brancher = Brancher::for_listing(model, skipped, &mut solver.store);
-        let mut tree = Tree::new(solver, brancher);
-        tree.enter(&Node { path: Vec::new(), weight: 1.0 });
-        let is_done = emit_solutions(&mut tree, until, width, emit);
-        tree.report(stats);
-        if is_done? {
-            return Ok(Self::default());
-        }
-        let nodes = tree.hand_over(64);
-        let mut root = tree.clone();
-        let work = estimate_work(&mut root)?;
-        let wanted = (work / SHORT_UNIT.max(16.0 * size as f64)).min(ENOUGH_UNITS).max(work / LONG_UNIT);
-        let nodes = split(&mut root, nodes, wanted.clamp(64.0, most_units))?;
-        root.restart();
-        root.report(stats);
-        Ok(Self { opening: Mutex::new(Some(tree)), root: Some(root), nodes })
-    }
-
     fn is_done(&self) -> bool {
         self.root.is_none()
     }

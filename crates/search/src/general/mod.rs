@@ -8,6 +8,7 @@ mod creep;
 mod enumerate;
 #[cfg(test)]
 mod harness;
+mod hunt;
 mod inequality;
 mod learning;
 mod portfolio;
@@ -35,8 +36,8 @@ pub(crate) fn run(
     sink: &mut dyn Sink,
 ) -> Result<Outcome, EngineError> {
     match question {
-        Question::Find => Ok(portfolio::solve(model, None, settings, sink)),
-        Question::Optimise => Ok(portfolio::solve(model, model.objective, settings, sink)),
+        Question::Find => Ok(portfolio::solve(model, None, &mut { u64::MAX }, settings, sink)),
+        Question::Optimise => Ok(portfolio::solve(model, model.objective, &mut { u64::MAX }, settings, sink)),
         Question::List => enumerate::list(model, settings, sink),
         Question::Count(_) => enumerate::count(model, settings),
         Question::CountClasses(_) => Err(EngineError::Unfit("the general backtracker doesn't count classes".into())),

@@ -74,9 +74,16 @@ pub(super) fn recognise(model: &FlatModel, objective: Objective) -> Option<Relax
     let rows = model.constraints.iter().filter_map(|constraint| Row::of(model, constraint)).collect_vec();
     let vars = rows.iter().flat_map(|row| &row.terms).map(|term| term.1).sorted_unstable().dedup().collect_vec();
     let is_sum = rows.iter().any(|row| row.terms.len() > 3 && row.terms.iter().any(|term| term.1 == goal));
-    let mut occurrences = 0;
-    model.constraints.iter().for_each(|constraint| constraint.for_each_var(|_| occurrences += 1));
-    let holds_most = 4 * rows.iter().map(|row| row.terms.len()).sum::<usize>() >= 3 * occurrences;
+    let is_linear = |constraint: &&Constraint| {
+        matches!(constraint, Constraint::Linear { when: None, .. }) || Row::of(model, constraint).is_some()
+    };
+    let mut others = 0;
+    model
+        .constraints
+        .iter()
+        .filter(|constraint| !is_linear(constraint))
+        .for_each(|other| other.for_each_var(|_| others += 1));
+    let holds_most = rows.iter().map(|row| row.terms.len()).sum::<usize>() >= 2 * others;
     if !is_sum || !holds_most || rows.len() < 2 || rows.len() * vars.len() > MOST_ENTRIES {
         return None;
     }

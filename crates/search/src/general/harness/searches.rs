@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bezzel_model::Domain;
 use bezzel_model::engine::{Engine, Question, Settings, Stop, Stopped};
-use bezzel_model::flat::{Constraint, FlatModel, Lit, Objective, Relation, Role, Sense, VarId, View};
+use bezzel_model::flat::{Constraint, FlatModel, Lit, Objective, Pick, Relation, Role, Sense, VarId, View};
 use fastrand::Rng;
 use itertools::Itertools;
 
@@ -79,6 +79,29 @@ fn aux_values_are_not_counted_when_the_search_is_split() {
     model.variables[4..].iter_mut().for_each(|variable| variable.role = Role::Aux);
     let prefixes = ask(&General(None), &queens(11), Question::List, 1).1.into_iter().map(|values| values[..4].to_vec());
     assert_eq!(count(&model), prefixes.unique().count() as u64);
+}
+
+#[test]
+fn hunted_solutions_are_listed_and_counted_once() {
+    // With the gate at 0 the last two variables contradict each other, which a search in order finds out again and
+    // again. The first hunt ends the search, and the second leaves the rest to it.
+    for (idle, spare_values) in [(60, 2), (19, 200)] {
+        let mut model = FlatModel::default();
+        let bits = variables(&mut model, idle + 3, 0, 1);
+        let (gate, spare) = (bits[0], variables(&mut model, 1, 1, spare_values)[0]);
+        for (a, b) in (0..2).cartesian_product(0..2) {
+            let lits = vec![Lit::equals(gate, 1), Lit::equals(bits[idle + 1], a), Lit::equals(bits[idle + 2], b)];
+            model.add(Constraint::Clause(lits));
+        }
+        bits[1..].iter().for_each(|&bit| model.add(linear(&[(1, bit), (1, gate)], Relation::Le, 1)));
+        model.add(linear(&[(1, spare), (1, gate)], Relation::Le, 999));
+        model.hints.pick = Pick::InOrder;
+        let (outcome, listed) = ask(&General(None), &model, Question::List, 2);
+        let expected = spare_values as usize;
+        assert!(outcome.stats.get("work").is_some(), "there was no hunt");
+        assert_eq!(listed.iter().unique().filter(|values| model.holds(values)).count(), expected);
+        assert_eq!((listed.len(), count(&model)), (expected, expected as u64));
+    }
 }
 
 #[test]

@@ -151,7 +151,8 @@ fn play_round(members: &mut [Member], task: &Task<'_>, best: Option<&Found>, rou
         Ok(())
     };
     let first = members[0].strategy.as_ref();
-    let is_team = first.is_some_and(|first| policy::needs_company(first.solver().store.work, first.failures()));
+    let is_team =
+        first.is_some_and(|first| policy::needs_company(first.solver().store.work, first.failures(), best.is_some()));
     let playing = if is_team { members.len() } else { 1 };
     let share = |member: &Member| policy::share(member.usual_share, member.prospect);
     let shares: u64 = members[..playing].iter().map(share).sum();
@@ -172,14 +173,16 @@ fn play_round(members: &mut [Member], task: &Task<'_>, best: Option<&Found>, rou
     })
 }
 
-/// Finds a solution or, given an objective, ever better ones.
+/// Finds a solution or, given an objective, ever better ones. It takes its work from `budget`, and gives
+/// up when that is used.
 pub(super) fn solve(
     model: &FlatModel,
     objective: Option<Objective>,
+    budget: &mut u64,
     settings: &Settings,
     sink: &mut dyn Sink,
 ) -> Outcome {
-    solve_with(&policy::team(model, objective), model, objective, settings, sink)
+    solve_with(&policy::team(model, objective), model, objective, budget, settings, sink)
 }
 
 /// Solves with these strategies, each with its usual share of the work.
@@ -187,6 +190,7 @@ pub(super) fn solve_with(
     team: &[(Kind, u64)],
     model: &FlatModel,
     objective: Option<Objective>,
+    budget: &mut u64,
     settings: &Settings,
     sink: &mut dyn Sink,
 ) -> Outcome {
@@ -196,7 +200,8 @@ pub(super) fn solve_with(
     let (mut best, mut floor) = (None::<Found>, None::<i128>);
     let mut round = FIRST_ROUND;
     let mut goes_on = true;
-    while goes_on && !outcome.complete {
+    while goes_on && !outcome.complete && *budget > 0 {
+        *budget = budget.saturating_sub(round);
         goes_on = play_round(&mut members, &task, best.as_ref(), round).is_ok();
         let old_floor = floor;
         for member in &mut members {

@@ -58,8 +58,8 @@ fn can_learn(model: &FlatModel) -> bool {
 }
 
 /// Whether the first strategy has tried for long enough that the others are worth building.
-pub(super) fn needs_company(work: u64, failures: u64) -> bool {
-    (work >= SOLO_WORK && failures >= SOLO_FAILURES) || work >= MOST_SOLO_WORK
+pub(super) fn needs_company(work: u64, failures: u64, has_solution: bool) -> bool {
+    (work >= SOLO_WORK && (failures >= SOLO_FAILURES || has_solution)) || work >= MOST_SOLO_WORK
 }
 
 /// A strategy's share of the next round.

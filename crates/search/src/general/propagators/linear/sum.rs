@@ -228,7 +228,7 @@ impl<N: Number, T: Terms + 'static> Propagator for Sum<N, T> {
                 .refute(self.when, hint(if up.is_negative() { TOO_GREAT } else { TOO_SMALL }, self.terms().len()));
         }
         if self.when.is_some_and(|lit| !store.is_true(lit)) {
-            if self.equal && open == 1 {
+            if self.mirrors && open == 1 {
                 let (place, (factor, var)) = (last_open[0], self.terms()[last_open[0]]);
                 let needed = exact_quotient(self.rest(store, [place; 2]), factor);
                 if !needed.is_some_and(|value| store.contains(var, value)) {
