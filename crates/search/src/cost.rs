@@ -14,9 +14,10 @@ pub(crate) const ENDLESS: Cost = 1e200;
 
 /// How many work units a count of this cost should have: enough to balance many parts, and none too long to lose.
 pub(crate) fn units_for(cost: Cost) -> usize {
-    let balanced = (cost / (250.0 * MICROSECOND)).clamp(1.0, 4096.0);
+    let for_threads = (cost / (250.0 * MICROSECOND)).clamp(1.0, 256.0);
+    let for_parts = (cost / MILLISECOND).min(4096.0);
     let short = (cost / (2.0 * SECOND)).min(f64::from(1 << 20));
-    balanced.max(short) as usize
+    for_threads.max(for_parts).max(short) as usize
 }
 
 /// A cost as a rough time, for people.

@@ -58,6 +58,13 @@ impl Cover {
         Self::new(self.options() as usize, items, groups, self.rival_pairs().collect())
     }
 
+    /// The same cover, with the options of each item to be tried in a random order.
+    pub fn shuffled(&self, seed: u64) -> Self {
+        let mut cover = self.clone();
+        cover.groups.shuffle(seed);
+        cover
+    }
+
     pub fn options(&self) -> u32 {
         self.item_counts.len() as u32
     }

@@ -2,6 +2,8 @@
 
 use std::ops::Index;
 
+use crate::cover::GONE;
+
 /// A list of lists of indexes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Lists {
@@ -52,6 +54,34 @@ impl Lists {
     pub fn push(&mut self, list: impl IntoIterator<Item = u32>) {
         self.members.extend(list);
         self.bounds.push(self.members.len() as u32);
+    }
+
+    /// Adds the list of the new numbers of `members`, without those that are [`GONE`].
+    pub fn push_mapped(&mut self, members: &[u32], number: &[u32]) {
+        let mut end = self.members.len();
+        self.members.resize(end + members.len(), 0);
+        // Which are gone is hard to predict, so each is written and only the others are kept.
+        for &member in members {
+            self.members[end] = number[member as usize];
+            end += usize::from(number[member as usize] != GONE);
+        }
+        self.members.truncate(end);
+        self.bounds.push(end as u32);
+    }
+
+    /// Puts each list in an order that is random, but the same on every processor.
+    pub fn shuffle(&mut self, seed: u64) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        for ends in self.bounds.windows(2) {
+            for at in ends[0] + 1..ends[1] {
+                self.members.swap(at as usize, random.u32(ends[0]..=at) as usize);
+            }
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.bounds.truncate(1);
+        self.members.clear();
     }
 
     pub fn len(&self) -> usize {

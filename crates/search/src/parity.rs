@@ -11,8 +11,8 @@ use crate::structure::{Effort, Structure, membership_count, option_count};
 
 /// The most items that elimination takes on, since its table grows with their square.
 const MOST_ITEMS: u32 = 1 << 14;
-/// The words that elimination may combine.
-const BUDGET: usize = 1 << 29;
+/// The words that elimination may combine: so many, and so many more for each membership in the cover.
+const BUDGET: (usize, usize) = (1 << 22, 256);
 /// A model with more options than this is looked at only if its items overlap enough for parity to be likely.
 const ALWAYS_OPTIONS: u128 = 1 << 14;
 
@@ -75,9 +75,12 @@ fn odd_items(cover: &Cover, stop: &Stop) -> Result<Option<Vec<u32>>, Stopped> {
             |option: &u32| cover.items_of(*option).iter().fold(false, |odd, &item| odd ^ has(set, item as usize));
         (0..cover.options()).filter(is_odd).collect()
     };
-    while span.work < BUDGET {
+    loop {
         for option in sample(breaking) {
             stop.check()?;
+            if span.work > BUDGET.0 + BUDGET.1.saturating_mul(cover.size()) {
+                return Ok(None);
+            }
             span.insert(cover.items_of(option));
         }
         let Some(candidate) = span.odd_orthogonal(|| random.u64(..)) else { return Ok(None) };
@@ -89,7 +92,6 @@ fn odd_items(cover: &Cover, stop: &Stop) -> Result<Option<Vec<u32>>, Stopped> {
             return Ok(Some((0..cover.items()).filter(|&item| has(&set, item as usize)).collect()));
         }
     }
-    Ok(None)
 }
 
 fn has(set: &[u64], member: usize) -> bool {

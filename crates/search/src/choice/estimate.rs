@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use bezzel_model::engine::schedule::{Halt, UnitStatus};
-use bezzel_model::engine::{EngineError, Ledger, Method, Outcome, Plan, Question, Settings, Stopped, ValueMap};
+use bezzel_model::engine::{EngineError, Ledger, Method, Outcome, Plan, Question, Settings, ValueMap};
 use bezzel_model::flat::FlatModel;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{CheckedSub, ToPrimitive};
@@ -16,7 +16,7 @@ use num_traits::{CheckedSub, ToPrimitive};
 use super::parts::Parts;
 use super::{Run, answer};
 use crate::cost::ENDLESS;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Share};
 use crate::signs::Signs;
 use crate::structure::{Effort, Reduced};
 use crate::symmetry::prove;
@@ -149,14 +149,9 @@ impl Run<'_> {
         let symmetries =
             self.with_discovered(&reduced.cover, &symmetries, self.glance(&reduced.cover, &symmetries)?.1)?;
         let mut kernel = Kernel::new(&reduced.cover, &symmetries, ENDLESS, self.level, self.stop())?;
-        let mut random = fastrand::Rng::with_seed(self.settings.seed);
-        while self.stop().check() != Err(Stopped) {
-            let (branches, share) = kernel.probe(&mut random);
-            if !tally.add(&branches, share.as_ref()) {
-                break;
-            }
-        }
-        let signs = (method == Method::Signs.name()).then(|| Signs::new(&reduced.cover, &symmetries, self.level).ok());
+        kernel.probe(self.settings.seed, self.stop(), &mut |branches, share| tally.add(branches, share))?;
+        let signs =
+            (method == Method::Signs.name()).then(|| Signs::new(&reduced.cover, &symmetries, None, self.level).ok());
         Ok(signs.flatten().map(|signs| signs.terms()))
     }
 }
@@ -201,7 +196,7 @@ impl Default for Tally {
 
 impl Tally {
     /// Takes a probe's branching and, if it ended in a solution, that solution's share. Tells whether to go on.
-    fn add(&mut self, branches: &[u64], share: Option<&(BigUint, usize)>) -> bool {
+    fn add(&mut self, branches: &[u64], share: Option<&Share>) -> bool {
         let mut width = BigUint::from(1u8);
         for &count in branches {
             width *= count;

@@ -1,5 +1,6 @@
 //! Chooses the method for each question, and says why. Every choice goes by structure and by estimated cost.
 
+mod cheapest;
 mod count;
 mod estimate;
 mod parts;
@@ -19,6 +20,9 @@ use crate::structure::{Effort, Structure, option_count};
 
 /// A model with more options than this is left to the general backtracker.
 const MOST_OPTIONS: u128 = 1 << 21;
+
+/// A model with no more options than this is recognised in a few milliseconds.
+const LIGHT_OPTIONS: u128 = 1 << 15;
 
 /// What every method is given.
 #[derive(Clone, Copy)]
@@ -69,6 +73,11 @@ impl Run<'_> {
         self.settings.method == Method::Auto
     }
 
+    /// Whether the sums of the work units are kept, to be added to those of other runs.
+    fn is_in_parts(&self) -> bool {
+        self.settings.ledger.as_ref().is_some_and(|ledger| ledger.keeps_sums())
+    }
+
     /// The error for a method that was asked for and doesn't fit.
     fn unfit(&self, why: &str) -> Halt {
         EngineError::Unfit(format!("the method `{}` doesn't fit this problem: {why}", self.settings.method)).into()
@@ -89,7 +98,29 @@ impl Run<'_> {
         if option_count(model) > MOST_OPTIONS {
             return Ok(Err(format!("its variables have over {MOST_OPTIONS} values between them")));
         }
+        let effort = if self.is_in_parts() { effort } else { effort.within(self.settings.memory_limit) };
         Structure::recognise(model, effort, self.stop()).map(Ok)
+    }
+
+    /// Like [`recognise`](Self::recognise), but `auto` makes more than a light effort only where the general
+    /// backtracker would take far longer.
+    fn recognise_if_worth<'m>(
+        &self,
+        model: &'m FlatModel,
+        most: Effort,
+    ) -> Result<Result<Structure<'m>, String>, Stopped> {
+        let options = option_count(model);
+        if !self.is_auto() || options > MOST_OPTIONS {
+            return self.recognise(model, Effort::FULL);
+        }
+        let light = match (options <= LIGHT_OPTIONS).then(|| self.recognise(model, Effort::LIGHT)).transpose()? {
+            Some(Ok(structure)) if !structure.ran_short => return Ok(Ok(structure)),
+            light => light,
+        };
+        match Effort::worth(self.backtracking_cost(model)?).min(most) {
+            effort if effort > Effort::LIGHT && effort.0 as u128 >= options => self.recognise(model, effort),
+            _ => Ok(light.unwrap_or_else(|| Err("setting it up would take longer than the search".into()))),
+        }
     }
 
     /// What the general backtracker would take to go through all solutions, by a few probes.

@@ -5,7 +5,7 @@ use bezzel_model::engine::{Outcome, Question, Settings, Sink, Stopped};
 use bezzel_model::flat::{FlatModel, Hints};
 
 use super::{ASKED_FOR, IS_SMALL, PROPAGATES, Run, beyond_kernel, refuted};
-use crate::cost::{Cost, ENDLESS, MILLISECOND, SECOND};
+use crate::cost::{Cost, MILLISECOND, SECOND};
 use crate::kernel::{Attempt, Kernel};
 use crate::lists::Lists;
 use crate::parity::{parity, refute};
@@ -19,6 +19,7 @@ const FINDING_OPTIONS: u128 = 2048;
 const LISTING: Cost = MILLISECOND;
 /// A listing with more solutions is not small.
 const LISTING_SOLUTIONS: usize = 64;
+const ENDLESS_LISTING: Cost = 1e5 * SECOND;
 const LISTING_OPTIONS: u128 = 1 << 16;
 
 const HINTED: &str = "The problem has search hints, which only the general backtracker follows.";
@@ -62,8 +63,13 @@ impl Run<'_> {
                 "The problem is too large for the kernel to pay.",
             );
         }
-        let effort = if self.is_auto() { Effort::MEDIUM } else { Effort::FULL };
-        let structure = self.recognise(model, effort)?.map_err(|why| self.unfit(&why))?;
+        let structure = match self.recognise_if_worth(model, Effort::MEDIUM)? {
+            Ok(structure) => structure,
+            Err(why) if self.is_auto() => {
+                return self.parity_or_backtrack(model, Question::List, sink, &beyond_kernel(&why));
+            }
+            Err(why) => return Err(self.unfit(&why)),
+        };
         if let Some(parity) = refute(&structure, self.stop())? {
             return Ok(refuted(parity));
         }
@@ -76,10 +82,15 @@ impl Run<'_> {
         if let Some(outcome) = self.attempt(&reduced, false, sink) {
             return Ok(outcome);
         }
-        let kernel = Kernel::new(&reduced.cover, &[], ENDLESS, self.level, self.stop())?;
+        let kernel = Kernel::new(&reduced.cover, &[], SECOND / 2.0, self.level, self.stop())?;
         if self.is_auto() && self.propagation_pays(model, &kernel)? {
             return self.backtrack(model, Question::List, sink, PROPAGATES);
         }
+        // Only the start of an endless listing is ever seen. Taking the first option every time tends to lead into a
+        // vast corner without solutions, and random options don't.
+        let shuffled = (kernel.cost > ENDLESS_LISTING).then(|| reduced.cover.shuffled(self.settings.seed));
+        let kernel =
+            shuffled.as_ref().map_or(Ok(kernel), |cover| Kernel::new(cover, &[], 0.0, self.level, self.stop()))?;
         let reason = if self.is_auto() { "The problem is an exact cover with conflicts." } else { ASKED_FOR };
         Ok(Outcome { reason: reason.into(), ..kernel.list(&reduced.decoder(), self.settings, sink)? })
     }
@@ -90,7 +101,7 @@ impl Run<'_> {
         Ok(is_long && 2.0 * self.backtracking_cost(model)? < kernel.cost)
     }
 
-    fn parity_or_backtrack(
+    pub(super) fn parity_or_backtrack(
         &self,
         model: &FlatModel,
         question: Question<'_>,
@@ -113,9 +124,11 @@ impl Run<'_> {
 
     /// Answers a small problem, for its `first` solution or for all. The sink hears nothing unless it succeeds.
     fn attempt(&self, reduced: &Reduced<'_>, first: bool, sink: &mut dyn Sink) -> Option<Outcome> {
-        let mut attempt = Attempt::new(&reduced.cover, if first { FINDING } else { LISTING }, self.level, self.stop())?;
+        let shuffled = (first && self.settings.seed != 0).then(|| reduced.cover.shuffled(self.settings.seed));
+        let cover = shuffled.as_ref().unwrap_or(&reduced.cover);
+        let mut attempt = Attempt::new(cover, if first { FINDING } else { LISTING }, self.level, self.stop())?;
         let mut found = Lists::default();
-        let exhausted = attempt.list(first, if first { self.settings.seed } else { 0 }, &mut |options| {
+        let exhausted = attempt.list(first, &mut |options| {
             found.push(options.iter().copied());
             if first || found.len() > LISTING_SOLUTIONS { Err(Stopped) } else { Ok(()) }
         });

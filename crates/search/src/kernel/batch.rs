@@ -6,8 +6,9 @@
 use bezzel_model::engine::Stopped;
 use fearless_simd::{Level, Simd, SimdBase, dispatch};
 
-use super::lanes::{LANES, Lanes, Plane, Step};
+use super::lanes::{Lanes, Step};
 use super::passes::{AT_ONCE, Fork, Nodes, Note, Solutions};
+use super::plane::{LANES, Planes};
 use super::shape::{Equal, Ragged, Shallow, Shape};
 
 /// The steps in a batch, where nodes are small.
@@ -28,7 +29,7 @@ struct Frame {
 #[derive(Default)]
 pub(super) struct Stack {
     frames: Vec<Frame>,
-    planes: Vec<Plane>,
+    planes: Planes,
     notes: Vec<Note>,
     steps: Vec<Step>,
     forks: Vec<Fork>,
@@ -42,10 +43,14 @@ impl Stack {
     /// The options of one of the latest round's solutions, as the layout numbers them.
     pub fn options(&self, ending: Step) -> impl Iterator<Item = usize> {
         let earlier = self.frames[1..].iter().rev().scan(ending, |step, frame| {
-            *step = self.notes[frame.first + step.parent()].origin;
+            *step = self.notes[frame.first + usize::from(step.parent)].origin;
             Some(*step)
         });
-        [ending].into_iter().chain(earlier).filter_map(Step::option)
+        [ending]
+            .into_iter()
+            .chain(earlier)
+            .filter(|step| step.option != Step::NO_OPTION.option)
+            .map(|step| step.option.into())
     }
 }
 
@@ -103,7 +108,8 @@ fn rounds<S: Simd>(
     orders: Orders<'_>,
 ) -> Result<(), Stopped> {
     let width = shape.width();
-    room(&mut stack.planes, 0, width)[..width].copy_from_slice(&lanes.root);
+    stack.planes.grow(width);
+    stack.planes[..width].copy_from_slice(&lanes.root);
     room(&mut stack.notes, 0, 1)[0] = Note { origin: lanes.root_step, ..Note::default() };
     stack.frames.clear();
     let mut frame = Frame { first: 0, nodes: 1, next: 0, end: 0 };
@@ -115,13 +121,14 @@ fn rounds<S: Simd>(
         solutions.endings.clear();
         solutions.count = 0;
         let (forced, forked) = {
-            let (steps, forks) = (&mut *steps, &mut *forks);
-            pass!(simd, nodes.force(steps, forks))
+            let (steps, forks, solutions) = (&mut *steps, &mut *forks, &mut *solutions);
+            pass!(simd, nodes.force(steps, forks, solutions))
         };
         frame.end += forced;
         if forked > 0 {
             let weighed = &mut forks[..forked];
-            pass!(simd, nodes.weigh(simd, weighed));
+            // SAFETY: the pass before made the forks.
+            pass!(simd, unsafe { nodes.weigh(simd, weighed) });
             // SAFETY: the two passes before made the forks.
             frame.end += pass!(simd, unsafe { nodes.branch(&forks[..forked], &mut steps[forced..], solutions) });
         }
@@ -135,8 +142,8 @@ fn rounds<S: Simd>(
         let steps = &stack.steps[parent.next..][..if 2 * left < 3 * orders.batch { left } else { orders.batch }];
         parent.next += steps.len();
         stack.nodes += steps.len() as u64;
-        let (planes, new_planes) = room(&mut stack.planes, parent.first * width, (parent.nodes + steps.len()) * width)
-            .split_at_mut(parent.nodes * width);
+        stack.planes.grow((parent.first + parent.nodes + steps.len()) * width);
+        let (planes, new_planes) = stack.planes[parent.first * width..].split_at_mut(parent.nodes * width);
         let (notes, new_notes) =
             room(&mut stack.notes, parent.first, parent.nodes + steps.len()).split_at_mut(parent.nodes);
         let parents = Nodes::new(shape, lanes, planes, notes);

@@ -7,76 +7,58 @@
 
 use std::cmp::Reverse;
 
-use fearless_simd::prelude::*;
-use fearless_simd::u8x32;
-
+use super::plane::{LANES, Plane, Planes};
 use super::shape::Block;
 use super::walker::Walker;
-use crate::cover::GONE;
+use crate::cover::{Cover, GONE};
+use crate::lists::Lists;
 
-pub(super) const LANES: usize = 32;
 /// The slots after the last, so that a word's worth, and one for an empty word, can be read from any.
 pub(super) const SPARE_SLOTS: usize = 65;
 /// The most lanes and options of a layout, which a [`Step`] counts in 16 bits.
 const MOST: usize = u16::MAX as usize - LANES;
 
+/// Choosing an option at a node. It is the sum of a half from the node and a half from the option.
 #[derive(Clone, Copy, Default)]
-#[repr(C, align(32))]
-pub(super) struct Plane(pub [u8; LANES]);
-
-impl Plane {
-    #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S) -> u8x32<S> {
-        u8x32::load_array_ref(simd, &self.0)
-    }
+#[repr(C, align(8))]
+pub(super) struct Step {
+    /// The option, as the layout numbers it.
+    pub option: u16,
+    /// The node's place in its frame.
+    pub parent: u16,
+    /// The lanes that are covered afterwards.
+    pub covered: u16,
+    /// The marked options that have been chosen by then.
+    pub marked: u16,
 }
 
-/// Choosing an option at a node. It packs four numbers, so that one addition makes it from its two halves: the
-/// option, the node's place in its frame, the lanes that are covered afterwards, and the marked options chosen by then.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Step(u64);
-
 impl Step {
+    const ZERO: Self = Self { option: 0, parent: 0, covered: 0, marked: 0 };
     /// The half that says that a node is a solution as it stands.
-    pub const NO_OPTION: Self = Self(u16::MAX as u64);
-
-    /// The half that an option gives.
-    fn of_option(option: usize, covers: usize, is_marked: bool) -> Self {
-        Self(option as u64 | (covers as u64) << 32 | u64::from(is_marked) << 48)
-    }
+    pub const NO_OPTION: Self = Self { option: u16::MAX, ..Self::ZERO };
 
     /// The half that a node gives, if this step led to it and it has this place in its frame.
     #[inline(always)]
     pub fn leaving(self, place: usize) -> Self {
-        Self(self.0 >> 32 << 32 | (place as u64) << 16)
+        let kept = Self { covered: !0, marked: !0, ..Self::ZERO }.word();
+        Self::from_word(self.word() & kept | (place as u64 * Self { parent: 1, ..Self::ZERO }.word()))
     }
 
     #[inline(always)]
     pub fn then(self, option: Self) -> Self {
-        Self(self.0.wrapping_add(option.0))
+        Self::from_word(self.word().wrapping_add(option.word()))
     }
 
     #[inline(always)]
-    pub fn row(self) -> usize {
-        usize::from(self.0 as u16)
-    }
-
-    pub fn option(self) -> Option<usize> {
-        Some(self.row()).filter(|&row| row != Self::NO_OPTION.row())
+    fn word(self) -> u64 {
+        // SAFETY: both are 64 bits without padding, of which any pattern is valid.
+        unsafe { std::mem::transmute(self) }
     }
 
     #[inline(always)]
-    pub fn parent(self) -> usize {
-        usize::from((self.0 >> 16) as u16)
-    }
-
-    #[inline(always)]
-    pub fn covered(self) -> usize {
-        usize::from((self.0 >> 32) as u16)
-    }
-
-    pub fn marked(self) -> usize {
-        (self.0 >> 48) as usize
+    fn from_word(word: u64) -> Self {
+        // SAFETY: as above.
+        unsafe { std::mem::transmute(word) }
     }
 }
 
@@ -87,29 +69,23 @@ pub(super) struct Lanes {
     /// Counts the unused lanes as covered.
     pub root_step: Step,
     /// With this many lanes covered, any live option covers the rest.
-    pub last_step: usize,
+    pub last_step: u16,
     /// A node's worth of planes for each option.
-    pub rows: Vec<Plane>,
+    pub rows: Planes,
     /// The option that each bit stands for, lane after lane.
     pub slots: Vec<Step>,
     /// The cover's number for each live option.
     pub options: Vec<u32>,
     /// The reverse of `options`.
     local: Vec<u32>,
+    /// The live options of each group, by their numbers here.
+    groups: Lists,
+    /// The open items, in the order of their lanes.
     items: Vec<u32>,
     /// For each live option, the bits that stand for it, from `bit_starts` on.
     bits: Vec<u32>,
     bit_starts: Vec<u32>,
     mask: Vec<Plane>,
-}
-
-/// What is asked of a layout.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Needs<'a> {
-    /// That a node tells how many of these options, which ascend, were chosen.
-    pub marked: &'a [u32],
-    /// Unless 0, shuffles the order in which options are tried.
-    pub seed: u64,
 }
 
 /// The planes that a node would have if it were laid out here, or a huge number if its lanes or options are too many.
@@ -125,8 +101,9 @@ pub(super) fn width_at(walker: &Walker<'_>) -> usize {
 }
 
 impl Lanes {
-    /// Lays out the node where `walker` stands, which must be neither solved nor dead.
-    pub fn lay_out(&mut self, walker: &Walker<'_>, needs: Needs<'_>) {
+    /// Lays out the node where `walker` stands, which must be neither solved nor dead. Its steps count the
+    /// `marked` options, which ascend.
+    pub fn lay_out(&mut self, walker: &Walker<'_>, marked: &[u32]) {
         let cover = walker.cover;
         self.options.clear();
         self.options.extend((0..cover.options()).filter(|&option| walker.is_alive(option)));
@@ -141,19 +118,43 @@ impl Lanes {
         }
         self.bit_starts.push(bits);
         self.bits.resize(bits as usize, 0);
+        self.groups.clear();
+        for group in 0..cover.groups() {
+            let is_covered = group < cover.items() && walker.size(group).is_none();
+            self.groups.push_mapped(if is_covered { &[] } else { cover.group(group) }, &self.local);
+        }
 
-        let planes = self.arrange_items(walker);
-        self.fill_lanes(walker, needs, planes);
-        self.fill_rows(walker);
+        self.order_items(cover);
+        let planes = self.cut_blocks();
+        self.fill_lanes(marked, planes);
+        self.fill_rows(cover);
     }
 
-    /// Orders the open items and cuts them into blocks. Returns the planes of all blocks.
-    fn arrange_items(&mut self, walker: &Walker<'_>) -> usize {
-        let planes = |item: &u32| walker.size(*item).unwrap_or(0).div_ceil(8) as usize;
+    /// Puts first the items whose options rule out the most elsewhere: among equally small ones they branch best.
+    fn order_items(&mut self, cover: &Cover) {
+        let live_rivals =
+            |&option: &u32| cover.rivals(option).iter().filter(|&&rival| self.local[rival as usize] != GONE).count();
+        let mut reach: Vec<usize> = self.options.iter().map(live_rivals).collect();
+        for group in self.groups.iter() {
+            group.iter().for_each(|&member| reach[member as usize] += group.len());
+        }
+        let open = self.groups.iter().zip(0..cover.items()).filter(|(members, _)| !members.is_empty());
+        let key = |(members, item): (&[u32], u32)| {
+            let mean =
+                64 * members.iter().map(|&member| reach[member as usize] as u64).sum::<u64>() / members.len() as u64;
+            u64::from(!((mean - 64 * members.len() as u64) as u32)) << 32 | u64::from(item)
+        };
+        let mut keys: Vec<u64> = open.map(key).collect();
+        keys.sort_unstable();
         self.items.clear();
-        self.items.extend(walker.order.iter().filter(|&&item| walker.size(item).is_some()));
+        self.items.extend(keys.into_iter().map(|key| key as u32));
+    }
+
+    /// Cuts the items into blocks, and returns the planes of all blocks.
+    fn cut_blocks(&mut self) -> usize {
+        let planes = |item: &u32| self.groups[*item].len().div_ceil(8);
         let most = self.items.iter().map(planes).max().unwrap_or(0);
-        // Small layouts keep equal blocks, for which the search loop has unrolled forms.
+        // Small layouts keep equal blocks, for which the search has unrolled loops.
         let equal = self.items.len() <= LANES || self.items.len() <= 2 * LANES && most <= 2;
         if !equal {
             self.items.sort_by_key(|item| Reverse(planes(item)));
@@ -165,76 +166,62 @@ impl Lanes {
             self.blocks.push(Block { index, first, planes });
             first += planes;
         }
-        self.root_step = Step::of_option(0, LANES * self.blocks.len() - self.items.len(), false);
-        let fewest = self.bit_starts.windows(2).map(|ends| ends[1] - ends[0]).min().unwrap_or(0);
-        self.last_step = LANES * self.blocks.len() - fewest as usize;
+        let lanes = (LANES * self.blocks.len()) as u16;
+        self.root_step = Step { covered: lanes - self.items.len() as u16, ..Step::ZERO };
+        self.last_step = lanes - self.bit_starts.windows(2).map(|ends| ends[1] - ends[0]).min().unwrap_or(0) as u16;
         first
     }
 
     /// Gives each live option a bit in each of its items' lanes.
-    fn fill_lanes(&mut self, walker: &Walker<'_>, needs: Needs<'_>, planes: usize) {
+    fn fill_lanes(&mut self, marked: &[u32], planes: usize) {
         self.root.clear();
-        self.root.resize(planes, Plane([0; LANES]));
-        self.slots.resize(8 * LANES * planes + SPARE_SLOTS, Step::default());
-        let mut random = fastrand::Rng::with_seed(needs.seed);
-        let (mut filled, mut members) = (self.bit_starts.clone(), Vec::new());
+        self.root.resize(planes, Plane::default());
+        self.slots.resize(8 * LANES * planes + SPARE_SLOTS, Step::ZERO);
+        let half = |(option, ends): (u16, &[u32])| {
+            let marked = marked.binary_search(&self.options[usize::from(option)]).is_ok().into();
+            Step { option, parent: 0, covered: (ends[1] - ends[0]) as u16, marked }
+        };
+        let halves: Vec<Step> = (0..u16::MAX).zip(self.bit_starts.windows(2)).map(half).collect();
+        let mut filled = self.bit_starts.clone();
         for (block, items) in self.blocks.iter().zip(self.items.chunks(LANES)) {
             for (lane, &item) in items.iter().enumerate() {
-                let first_slot = 8 * (block.first * LANES + lane * block.planes);
-                members.clear();
-                members.extend(walker.live_options(item));
-                if needs.seed != 0 {
-                    // Drawing 32 bits gives the same order on every processor.
-                    (1..members.len()).for_each(|at| members.swap(at, random.u32(..=at as u32) as usize));
-                }
-                for (at, option) in members.iter().enumerate() {
-                    let local = self.local[*option as usize] as usize;
-                    let covers = self.bit_starts[local + 1] - self.bit_starts[local];
-                    let (plane, is_marked) = (block.first + at / 8, needs.marked.binary_search(option).is_ok());
-                    self.slots[first_slot + at] = Step::of_option(local, covers as usize, is_marked);
+                let members = &self.groups[item];
+                let slots = &mut self.slots[8 * (block.first * LANES + lane * block.planes)..];
+                for (at, (&member, slot)) in members.iter().zip(slots).enumerate() {
+                    let (member, plane) = (member as usize, block.first + at / 8);
+                    *slot = halves[member];
                     self.root[plane].0[lane] |= 1 << (at % 8);
-                    self.bits[filled[local] as usize] = (8 * (plane * LANES + lane) + at % 8) as u32;
-                    filled[local] += 1;
+                    self.bits[filled[member] as usize] = (8 * (plane * LANES + lane) + at % 8) as u32;
+                    filled[member] += 1;
                 }
             }
         }
     }
 
-    fn fill_rows(&mut self, walker: &Walker<'_>) {
-        let (cover, width) = (walker.cover, self.root.len());
+    fn fill_rows(&mut self, cover: &Cover) {
+        let width = self.root.len();
         self.rows.clear();
-        self.rows.resize(self.options.len() * width, Plane([!0; LANES]));
-        let live = |options: &'_ [u32], into: &mut Vec<usize>| {
-            into.clear();
-            into.extend(
-                options
-                    .iter()
-                    .map(|&option| self.local[option as usize])
-                    .filter(|&local| local != GONE)
-                    .map(|local| local as usize),
-            );
+        self.rows.grow(self.options.len() * width);
+        self.mask.resize(width, Plane::default());
+        let exclude = |row: &mut [Plane], other: u32| {
+            let bits =
+                &self.bits[self.bit_starts[other as usize] as usize..self.bit_starts[other as usize + 1] as usize];
+            bits.iter().for_each(|&bit| clear(row, bit));
         };
-        let exclude = |row: &mut [Plane], others: &[usize]| {
-            for &other in others {
-                let bits = &self.bits[self.bit_starts[other] as usize..self.bit_starts[other + 1] as usize];
-                bits.iter().for_each(|&bit| clear(row, bit));
-            }
-        };
-        let mut members = Vec::new();
-        for group in self.items.iter().copied().chain(cover.items()..cover.groups()) {
-            live(cover.group(group), &mut members);
-            self.mask.clear();
-            self.mask.resize(if members.is_empty() { 0 } else { width }, Plane([!0; LANES]));
-            exclude(&mut self.mask, &members);
-            for &member in &members {
-                for (row, mask) in self.rows[member * width..][..width].iter_mut().zip(&self.mask) {
-                    row.0 = std::array::from_fn(|lane| row.0[lane] & mask.0[lane]);
+        for members in self.groups.iter().filter(|members| !members.is_empty()) {
+            self.mask.fill(Plane::FULL);
+            members.iter().for_each(|&member| exclude(&mut self.mask, member));
+            for &member in members {
+                for (row, mask) in self.rows[member as usize * width..][..width].iter_mut().zip(&self.mask) {
+                    let (mut bytes, mask) = (row.0, mask.0);
+                    (0..LANES).for_each(|lane| bytes[lane] &= mask[lane]);
+                    row.0 = bytes;
                 }
             }
         }
         for (row, &option) in self.rows.chunks_mut(width).zip(&self.options) {
-            live(cover.rivals(option), &mut members);
-            exclude(row, &members);
+            let rivals = cover.rivals(option).iter().map(|&rival| self.local[rival as usize]);
+            rivals.filter(|&rival| rival != GONE).for_each(|rival| exclude(row, rival));
         }
     }
 }

@@ -7,6 +7,7 @@
 mod batch;
 mod lanes;
 mod passes;
+mod plane;
 mod shape;
 mod starts;
 mod survey;
@@ -34,7 +35,10 @@ use crate::structure::Decoder;
 use crate::symmetry::Permutation;
 
 /// The most work units of a listing, which may be cut short after a few solutions.
-const LISTING_UNITS: usize = 4096;
+const LISTING_UNITS: usize = 1024;
+
+/// What a solution counts for, as a numerator and a divisor.
+pub(crate) type Share = (BigUint, usize);
 
 /// A search that has been surveyed and is ready to run.
 pub(crate) struct Kernel<'c> {
@@ -112,7 +116,7 @@ impl<'c> Kernel<'c> {
             let (mut worker, units, mut values) = (self.worker(stop), &units, Vec::new());
             move |unit: usize, outlet: &mut Outlet<'_>, stats: &mut Stats| {
                 let listed = self.enter(&mut worker, units, unit).map_or(Ok(()), |_| {
-                    worker.list(0, &mut |options| {
+                    worker.list(&mut |options| {
                         decoder.decode(options, &mut values);
                         outlet.emit(&values)
                     })
@@ -124,15 +128,26 @@ impl<'c> Kernel<'c> {
         Ok(schedule::list(&self.plan(&units), decoder.width(), settings, sink, new_worker)?)
     }
 
-    /// Follows one random path, and returns its branching and its share of the count: a numerator and a divisor.
-    pub fn probe(&mut self, random: &mut fastrand::Rng) -> (Vec<u64>, Option<(BigUint, usize)>) {
-        let Some(start) = random.choice(&self.starts) else { return (Vec::new(), None) };
-        start.enter(&mut self.walker);
-        let mut branches = vec![self.starts.len() as u64];
-        let solved = survey::probe(&mut self.walker, random, |_, size| branches.push(size.into()));
-        let held = self.walker.chosen().iter().filter(|option| start.marked.binary_search(option).is_ok()).count();
-        self.walker.reset();
-        (branches, solved.then(|| (start.weight.clone(), held.max(1))))
+    /// Follows random paths until `visit` declines more. It hears the number of branches at each node of a path and,
+    /// if that ends in a solution, the solution's share of the count.
+    pub fn probe(
+        &mut self,
+        seed: u64,
+        stop: &Stop,
+        visit: &mut dyn FnMut(&[u64], Option<&Share>) -> bool,
+    ) -> Result<(), Stopped> {
+        let mut random = fastrand::Rng::with_seed(seed);
+        while let Some(start) = random.choice(&self.starts) {
+            start.enter(&mut self.walker);
+            let mut branches = vec![self.starts.len() as u64];
+            let solved = survey::probe(&mut self.walker, &mut random, stop, |_, size| branches.push(size.into()))?;
+            let held = self.walker.chosen().iter().filter(|option| start.marked.binary_search(option).is_ok()).count();
+            self.walker.reset();
+            if !visit(&branches, solved.then(|| (start.weight.clone(), held.max(1))).as_ref()) {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn plan(&self, units: &Lists) -> Plan {
@@ -163,7 +178,7 @@ impl<'c> Kernel<'c> {
             // Threads need some units even where laying each out anew is a loss.
             let loss = if have < 16.0 { 1.3 } else { 1.05 };
             if have >= wanted as f64
-                || next > 16.0 * wanted as f64
+                || next > wanted as f64 * if 4.0 * have < wanted as f64 { 16.0 } else { 2.0 }
                 || self.survey.cost(cut.min(self.lay_out_at)) > loss * self.cost
             {
                 break;
@@ -216,9 +231,9 @@ impl<'c> Attempt<'c> {
     }
 
     /// Hands over solutions, and tells whether they were all. With `first` it heads straight for one.
-    pub fn list(&mut self, first: bool, seed: u64, emit: &mut dyn FnMut(&[u32]) -> Result<(), Stopped>) -> bool {
+    pub fn list(&mut self, first: bool, emit: &mut dyn FnMut(&[u32]) -> Result<(), Stopped>) -> bool {
         self.0.batch = if first { 2 } else { self.0.batch };
-        self.0.list(seed, emit).is_ok()
+        self.0.list(emit).is_ok()
     }
 
     /// The outcome of an attempt that answered its question.

@@ -8,7 +8,8 @@ use std::hint::select_unpredictable;
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x32, u16x16};
 
-use super::lanes::{LANES, Lanes, Plane, SPARE_SLOTS, Step};
+use super::lanes::{Lanes, SPARE_SLOTS, Step};
+use super::plane::{LANES, Plane};
 use super::shape::{Block, Shape};
 
 /// The planes of a lane that fit in a word.
@@ -23,9 +24,8 @@ pub(super) const AT_ONCE: usize = 3;
 pub(super) struct Note {
     /// The step that led to it.
     pub origin: Step,
-    /// Some lanes with exactly one option, as bits, and their block.
-    pub singles: u32,
-    pub block: u32,
+    /// Some lanes with exactly one option, as the low 32 bits, and their block above that.
+    pub singles: u64,
 }
 
 /// A node that has no forced step, and its smallest lane.
@@ -49,6 +49,7 @@ pub(super) struct Solutions {
 pub(super) struct Nodes<'a, H> {
     shape: H,
     lanes: &'a Lanes,
+    slots: &'a [Step],
     planes: &'a [Plane],
     notes: &'a [Note],
 }
@@ -79,7 +80,7 @@ impl<'a, H: Shape> Nodes<'a, H> {
         assert!(
             planes.len() == notes.len() * shape.width() && lanes.slots.len() == 8 * LANES * shape.width() + SPARE_SLOTS
         );
-        Self { shape, lanes, planes, notes }
+        Self { shape, lanes, slots: &lanes.slots, planes, notes }
     }
 
     /// # Safety
@@ -103,7 +104,7 @@ impl<'a, H: Shape> Nodes<'a, H> {
             for plane in (block.first + first..block.first + block.planes.min(first + WINDOW)).rev() {
                 bits = bits << 8 | u64::from(self.planes_of(node).get_unchecked(plane).0[lane]);
             }
-            let slots = self.lanes.slots.get_unchecked(slot..slot + SPARE_SLOTS).first_chunk().unwrap_unchecked();
+            let slots = self.slots.get_unchecked(slot..slot + SPARE_SLOTS).first_chunk().unwrap_unchecked();
             Window { from: self.notes.get_unchecked(node).origin.leaving(node), bits, slots }
         }
     }
@@ -123,14 +124,14 @@ impl<'a, H: Shape> Nodes<'a, H> {
     ) -> usize {
         let (width, rows, mut kept) = (self.shape.width(), &self.lanes.rows[..], 0);
         assert!(planes.len() >= steps.len() * width && notes.len() >= steps.len());
-        for &step in steps {
+        for step in steps {
             let place = |index: usize| index * width..(index + 1) * width;
             // SAFETY: the caller vouches for the parent and the row, and no more are kept than there are steps.
             let (parent, row, child, note) = unsafe {
                 let (child, note) = (planes.get_unchecked_mut(place(kept)), notes.get_unchecked_mut(kept));
-                (self.planes_of(step.parent()), rows.get_unchecked(place(step.row())), child, note)
+                (self.planes_of(step.parent.into()), rows.get_unchecked(place(step.option.into())), child, note)
             };
-            let (mut empty, mut singles) = (0, (0, 0));
+            let (mut empty, mut singles) = (0, 0);
             self.shape.for_each(
                 #[inline(always)]
                 |Block { index, first, planes }| {
@@ -146,42 +147,58 @@ impl<'a, H: Shape> Nodes<'a, H> {
                         any |= bits;
                     }
                     let none = any.simd_eq(0).to_bitmask() as u32;
-                    empty += none.count_ones() as usize;
+                    empty += none.count_ones() as u16;
                     let one = (several | any & (any - 1)).simd_eq(0).to_bitmask() as u32 ^ none;
                     singles = select_unpredictable(
                         planes <= WINDOW && (one != 0 || index == 0),
-                        (one, index as u32),
+                        u64::from(one) | (index as u64) << 32,
                         singles,
                     );
                 },
             );
-            *note = Note { origin: step, singles: singles.0, block: singles.1 };
-            kept += usize::from(empty == step.covered());
+            kept += usize::from(empty == step.covered);
+            *note = Note { origin: *step, singles };
         }
         kept
     }
 
-    /// Writes the step of each node that has a lane with one option, and a fork for each other. Returns their numbers.
+    /// Writes the step of each node that has a lane with one option, and a fork for each other, and returns their
+    /// numbers. A forced step that would complete a solution is recorded as one instead.
     #[inline(always)]
-    pub fn force(self, steps: &mut [Step], forks: &mut [Fork]) -> (usize, usize) {
-        assert!(steps.len() >= self.notes.len() && forks.len() >= self.notes.len());
-        let (last_step, mut forced) = (self.lanes.last_step, 0);
+    pub fn force(self, steps: &mut [Step], forks: &mut [Fork], solutions: &mut Solutions) -> (usize, usize) {
+        assert!(steps.len() >= 2 * self.notes.len() && forks.len() >= self.notes.len());
+        let (steps, endings) = steps.split_at_mut(self.notes.len());
+        let (last_step, mut forced, mut ended, mut forked) = (self.lanes.last_step, 0, 0, 0);
         for (node, note) in self.notes.iter().enumerate() {
-            let block = self.shape.block(note.block as usize);
-            // SAFETY: the node is one of these, and neither list has more entries than there have been nodes.
+            let (block, singles) = (self.shape.block((note.singles >> 32) as usize), note.singles as u32);
+            // SAFETY: the node is one of these, and no list has more entries than there have been nodes.
             unsafe {
-                *steps.get_unchecked_mut(forced) =
-                    self.window(node, block, note.singles.trailing_zeros() as usize, 0).take();
-                forks.get_unchecked_mut(node - forced).node = node as u32;
+                let step = self.window(node, block, singles.trailing_zeros() as usize, 0).take();
+                if note.origin.covered < last_step {
+                    *steps.get_unchecked_mut(forced) = step;
+                    forced += usize::from(singles != 0);
+                } else {
+                    *endings.get_unchecked_mut(ended) = step;
+                    ended += usize::from(singles != 0);
+                }
+                forks.get_unchecked_mut(forked).node = node as u32;
             }
-            forced += usize::from((note.singles != 0) & (note.origin.covered() < last_step));
+            forked += usize::from(singles == 0);
         }
-        (forced, self.notes.len() - forced)
+        if solutions.are_wanted {
+            solutions.endings.extend(&endings[..ended]);
+        } else {
+            solutions.count += ended as u64;
+        }
+        (forced, forked)
     }
 
     /// Finds for each fork the first of the lanes with the fewest options, leaving out the covered ones.
+    ///
+    /// # Safety
+    /// The forks must be those that [`force`](Self::force) made of these nodes.
     #[inline(always)]
-    pub fn weigh<S: Simd>(self, simd: S, forks: &mut [Fork]) {
+    pub unsafe fn weigh<S: Simd>(self, simd: S, forks: &mut [Fork]) {
         // A key has a lane's size less 1 in its high byte, so that an empty lane is the largest, and its number in the low.
         let none = u16x16::splat(simd, !0);
         let reduce = |least: u16x16<S>, block: usize| {
@@ -189,7 +206,8 @@ impl<'a, H: Shape> Nodes<'a, H> {
             (key >> 8 << 16) + (key & 0xff) + (block / BYTE_BLOCKS * 256) as u32
         };
         for fork in forks {
-            let node = &self.planes[fork.node as usize * self.shape.width()..][..self.shape.width()];
+            // SAFETY: the caller vouches for the fork.
+            let node = unsafe { self.planes_of(fork.node as usize) };
             let (mut least, mut earlier, mut last) = (none, u32::MAX, 0);
             self.shape.for_each(
                 #[inline(always)]
@@ -227,8 +245,9 @@ impl<'a, H: Shape> Nodes<'a, H> {
             for first in (0..block.planes).step_by(WINDOW) {
                 // SAFETY: the caller vouches for the fork.
                 let mut window = unsafe { self.window(node as usize, block, lane as usize, first) };
-                if window.from.covered() >= last_step {
-                    solutions.add(window, first == 0 && window.from.covered() == LANES * self.lanes.blocks.len());
+                if window.from.covered >= last_step {
+                    solutions
+                        .add(window, first == 0 && usize::from(window.from.covered) == LANES * self.lanes.blocks.len());
                     continue;
                 }
                 let mut at = written;

@@ -20,6 +20,9 @@ const MOST_STARTS: usize = 4096;
 /// How many items are tried for the next choice below a start.
 const CANDIDATES: usize = 4;
 
+/// One of some interchangeable options, and their number.
+type Class = (u32, usize);
+
 /// A node whose solutions count towards the total.
 #[derive(Clone, Hash)]
 pub(super) struct Start {
@@ -34,7 +37,7 @@ impl Start {
     /// Takes the walker to this node.
     pub fn enter(&self, walker: &mut Walker<'_>) {
         walker.reset();
-        self.ruled_out.iter().for_each(|&option| walker.rule_out(option));
+        walker.rule_out(&self.ruled_out);
         self.chosen.iter().for_each(|&option| walker.choose(option));
     }
 }
@@ -112,12 +115,12 @@ pub(super) fn refine(
 }
 
 /// Among the smallest open items, one whose options fall into the fewest classes for their number: the symmetries
-/// that fix it, and an option of each class with the size of the class.
+/// that fix it, and the classes.
 fn best_split(
     walker: &Walker<'_>,
     symmetries: &[Permutation],
     budget: &mut usize,
-) -> Option<(Vec<Permutation>, Vec<(u32, usize)>)> {
+) -> Option<(Vec<Permutation>, Vec<Class>)> {
     if symmetries.is_empty() || !matches!(walker.next(), Next::Branch(_)) {
         return None;
     }

@@ -15,7 +15,7 @@ use crate::cover::Cover;
 const FEWEST_PROBES: usize = 12;
 const MOST_PROBES: usize = 2000;
 /// The share of the estimated work that may go into probing.
-const SHARE: f64 = 0.004;
+const SHARE: f64 = 0.002;
 
 /// A node on a probe's path that has children.
 struct Sample {
@@ -41,12 +41,14 @@ pub(super) struct Survey<'c> {
 pub(super) fn probe(
     walker: &mut Walker<'_>,
     random: &mut fastrand::Rng,
+    stop: &Stop,
     mut visit: impl FnMut(&Walker<'_>, u32),
-) -> bool {
+) -> Result<bool, Stopped> {
     loop {
+        stop.check()?;
         let item = match walker.next() {
             Next::Branch(item) => item,
-            end => return end == Next::Solved,
+            end => return Ok(end == Next::Solved),
         };
         let size = walker.size(item).expect("the item is open");
         visit(walker, size);
@@ -58,7 +60,7 @@ pub(super) fn probe(
 /// What a node costs in a layout of so many planes and options.
 pub(super) fn node_cost(width: usize, live: usize) -> Cost {
     let uncached = if width * live > 1 << 14 { 1.5 } else { 1.0 };
-    if width <= 2 { 5.0 + width as f64 } else { 9.0 + 1.7 * uncached * width as f64 }
+    if width <= 2 { 6.0 + width as f64 } else { 10.0 + 1.7 * uncached * width as f64 }
 }
 
 impl<'c> Survey<'c> {
@@ -76,15 +78,14 @@ impl<'c> Survey<'c> {
             if probes >= FEWEST_PROBES && spent > worth || probes > 0 && spent > 500.0 * MILLISECOND {
                 break;
             }
-            stop.check()?;
             starts[random.u32(..starts.len() as u32) as usize].enter(walker);
             let (mut path, mut weight) = (Vec::new(), starts.len() as f64);
-            survey.met_solution |= probe(walker, &mut random, |walker, size| {
+            survey.met_solution |= probe(walker, &mut random, stop, |walker, size| {
                 let children = (weight * f64::from(size)).min(ENDLESS);
                 let (live, width) = (walker.live(), width_at(walker));
                 path.push(Sample { live, width, weight, below: children, walking: children * step });
                 weight = children;
-            });
+            })?;
             // Solutions are counted in their lane, not made.
             if let (Next::Solved, Some(last)) = (walker.next(), path.last_mut()) {
                 last.below = 0.0;

@@ -85,12 +85,20 @@ impl<'c> Walker<'c> {
         }
     }
 
-    /// Rules an option out, until an earlier choice is undone or the walker is reset.
-    #[inline]
-    pub fn rule_out(&mut self, option: u32) {
-        if std::mem::replace(&mut self.alive[option as usize], false) {
-            self.trail.push(option);
-            self.cover.items_of(option).iter().for_each(|&item| self.sizes[item as usize] -= 1);
+    /// Rules options out, until an earlier choice is undone or the walker is reset.
+    pub fn rule_out(&mut self, options: &[u32]) {
+        let (start, mut end) = (self.trail.len(), self.trail.len());
+        self.trail.resize(end + options.len(), 0);
+        // Which are alive is hard to predict, so each is written and only those are kept.
+        for &option in options {
+            self.trail[end] = option;
+            end += usize::from(std::mem::take(&mut self.alive[option as usize]));
+        }
+        self.trail.truncate(end);
+        for &option in &self.trail[start..] {
+            for &item in self.cover.items_of(option) {
+                self.sizes[item as usize] -= 1;
+            }
         }
     }
 
@@ -99,7 +107,10 @@ impl<'c> Walker<'c> {
         self.marks.push(self.trail.len());
         self.chosen.push(option);
         let cover = self.cover;
-        cover.excluded_by(option).for_each(|other| self.rule_out(other));
+        for &group in cover.groups_of(option) {
+            self.rule_out(cover.group(group));
+        }
+        self.rule_out(cover.rivals(option));
         cover.items_of(option).iter().for_each(|&item| self.sizes[item as usize] += COVERED);
     }
 

@@ -4,7 +4,7 @@ use bezzel_model::engine::{Stop, Stopped};
 use fearless_simd::Level;
 
 use super::batch::{self, BATCH, Orders, Stack};
-use super::lanes::{Lanes, Needs, width_at};
+use super::lanes::{Lanes, width_at};
 use super::walker::{Next, Walker};
 
 /// The most planes that the rows of a layout may have together.
@@ -47,16 +47,16 @@ impl<'c> Worker<'c> {
     /// The number of solutions below the walker, for each number of `marked` options that they hold.
     pub fn count(&mut self, marked: &[u32]) -> Result<Vec<u128>, Stopped> {
         let mut counts = vec![0; marked.len().min(self.walker.cover.items() as usize) + 1];
-        self.search(Needs { marked, ..Needs::default() }, Output::Counts(&mut counts))?;
+        self.search(marked, Output::Counts(&mut counts))?;
         Ok(counts)
     }
 
     /// Hands over the options of each solution below the walker.
-    pub fn list(&mut self, seed: u64, emit: &mut dyn FnMut(&[u32]) -> Result<(), Stopped>) -> Result<(), Stopped> {
-        self.search(Needs { seed, ..Needs::default() }, Output::Options(emit))
+    pub fn list(&mut self, emit: &mut dyn FnMut(&[u32]) -> Result<(), Stopped>) -> Result<(), Stopped> {
+        self.search(&[], Output::Options(emit))
     }
 
-    fn search(&mut self, needs: Needs<'_>, mut output: Output<'_>) -> Result<(), Stopped> {
+    fn search(&mut self, marked: &[u32], mut output: Output<'_>) -> Result<(), Stopped> {
         let Self { walker, level, stop, lay_out_at, budget, batch, lanes, stack } = self;
         let mut options = Vec::new();
         let walked = walker.walk(|walker, next| {
@@ -65,7 +65,7 @@ impl<'c> Worker<'c> {
             if next != Next::Solved && width.saturating_mul(walker.live()) > MOST_PLANES {
                 return Ok(true);
             }
-            let held = walker.chosen().iter().filter(|option| needs.marked.binary_search(option).is_ok()).count();
+            let held = walker.chosen().iter().filter(|option| marked.binary_search(option).is_ok()).count();
             if next == Next::Solved {
                 match &mut output {
                     Output::Counts(counts) => counts[held] += 1,
@@ -73,13 +73,17 @@ impl<'c> Worker<'c> {
                 }
                 return Ok(false);
             }
-            lanes.lay_out(walker, needs);
-            stack.solutions.are_wanted = !needs.marked.is_empty() || matches!(output, Output::Options(_));
+            lanes.lay_out(walker, marked);
+            stack.solutions.are_wanted = !marked.is_empty() || matches!(output, Output::Options(_));
             let mut after_round = |stack: &Stack| {
                 match &mut output {
                     Output::Counts(counts) => {
                         counts[held] += u128::from(stack.solutions.count);
-                        stack.solutions.endings.iter().for_each(|ending| counts[held + ending.marked()] += 1);
+                        stack
+                            .solutions
+                            .endings
+                            .iter()
+                            .for_each(|ending| counts[held + usize::from(ending.marked)] += 1);
                     }
                     Output::Options(emit) => stack.solutions.endings.iter().try_for_each(|&ending| {
                         options.clear();

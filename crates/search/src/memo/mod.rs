@@ -52,12 +52,13 @@ impl Memo {
         Ok(Self { program: Program::compile(cover, &order, &[], stop)? })
     }
 
-    /// Counts the solutions of a structure that has constraints besides its cover.
-    pub fn of_structure(structure: &Structure<'_>, stop: &Stop) -> Result<Self, Halt> {
+    /// Counts the solutions of a structure that has constraints besides its cover. Those that are no sums are listed,
+    /// which may read `budget` values.
+    pub fn of_structure(structure: &Structure<'_>, budget: usize, stop: &Stop) -> Result<Self, Halt> {
         if let Some(flaw) = structure.flaw {
             return Err(EngineError::Unfit(flaw.into()).into());
         }
-        let watches = watch::all(structure, stop)?;
+        let watches = watch::all(structure, budget, stop)?;
         let scopes = watches.iter().map(|watch| &watch.vars[..]).collect_vec();
         let order = order::choose(
             &structure.cover,

@@ -192,7 +192,7 @@ impl Step {
 
     /// What the step costs for one state, if about half of its moves are open.
     pub fn cost(&self, words: usize) -> Cost {
-        let each = |choice: &Move| 8.0 + (words + 2 * self.updates.len()) as f64 + 0.7 * choice.endangers.len() as f64;
+        let each = |choice: &Move| 8.0 + (words + 2 * self.updates.len()) as f64 + 1.5 * choice.endangers.len() as f64;
         10.0 + self.moves.iter().map(each).sum::<f64>()
     }
 

@@ -6,11 +6,9 @@ use bezzel_model::flat::{Constraint, FlatModel, Relation, Role, VarId, View};
 use bezzel_model::{Automaton, Domain};
 use itertools::Itertools;
 
-/// The table cells that unfolding may write.
-const BUDGET: usize = 1 << 23;
-
 /// The model with its automata, lexicographic orders, maxima and elements in short pieces, if it has any.
-pub(crate) fn unfold(model: &FlatModel) -> Option<FlatModel> {
+/// Their tables have `budget` cells at most.
+pub(crate) fn unfold(model: &FlatModel, budget: usize) -> Option<FlatModel> {
     let is_long = |constraint: &Constraint| match constraint {
         Constraint::Automaton { items, .. } | Constraint::Element { items, .. } | Constraint::Maximum { items, .. } => {
             items.len() > 2
@@ -19,10 +17,8 @@ pub(crate) fn unfold(model: &FlatModel) -> Option<FlatModel> {
         _ => false,
     };
     model.constraints.iter().any(is_long).then(|| {
-        let mut unfolder = Unfolder {
-            model: FlatModel { variables: model.variables.clone(), ..FlatModel::default() },
-            budget: BUDGET,
-        };
+        let mut unfolder =
+            Unfolder { model: FlatModel { variables: model.variables.clone(), ..FlatModel::default() }, budget };
         for constraint in &model.constraints {
             let (variables, constraints) = (unfolder.model.variables.len(), unfolder.model.constraints.len());
             if !is_long(constraint) || unfolder.rewrite(constraint).is_none() {

@@ -9,9 +9,6 @@ use rustc_hash::FxHashMap;
 use crate::cover::{Cover, GONE};
 use crate::structure::{Structure, Sum, Tabulator, heaviest};
 
-/// The work that may go into listing what the constraints that are no sums allow.
-const BUDGET: usize = 1 << 24;
-
 /// A constraint on some variables, which are items of the cover.
 pub(super) struct Watch<'s> {
     /// Ascending.
@@ -57,13 +54,13 @@ impl Rule {
 }
 
 /// A watch for each constraint that is not in the cover.
-pub(super) fn all<'s>(structure: &'s Structure<'_>, stop: &Stop) -> Result<Vec<Watch<'s>>, Halt> {
+pub(super) fn all<'s>(structure: &'s Structure<'_>, mut budget: usize, stop: &Stop) -> Result<Vec<Watch<'s>>, Halt> {
     let var = |term: &Vec<(u32, i64)>| term.first().map(|entry| structure.cover.items_of(entry.0)[0]);
     // A term without options belongs to a variable without any, which ends the count before it starts.
     let sum =
         |sum: &'s Sum| Some(Watch { vars: sum.terms.iter().map(var).collect::<Option<_>>()?, kind: Kind::Sum(sum) });
     let mut watches = structure.sums.iter().filter_map(sum).collect_vec();
-    let (mut tabulator, mut budget) = (Tabulator::new(structure), BUDGET);
+    let mut tabulator = Tabulator::new(structure);
     for &index in &structure.others {
         stop.check()?;
         let too_large = || EngineError::Unfit("a constraint that is no sum has too many combinations of values".into());

@@ -5,12 +5,13 @@
 //! keeps the inner items permutes the blocks.
 
 use std::hash::BuildHasher;
+use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::block::{HIGH_BITS, LOW_BITS, cost_of_block};
-use crate::cost::Cost;
+use crate::cost::{Cost, MILLISECOND};
 use crate::symmetry::{Permutation, elements};
 
 /// A set of items.
@@ -19,8 +20,8 @@ pub(super) type Items = u128;
 /// A larger group of symmetries is cut down to a subgroup.
 const MOST_SYMMETRIES: usize = 256;
 const MOST_GENERATORS: usize = 8;
-/// Below this many items the whole sum is quicker than a search for the best layout.
-const WORTH_SEARCHING: u32 = 22;
+/// A cheaper sum is quicker than a search for its best layout.
+const WORTH_SEARCHING: Cost = 50.0 * MILLISECOND;
 
 pub(super) fn members(mut set: Items) -> impl Iterator<Item = u32> + Clone {
     std::iter::from_fn(move || {
@@ -75,8 +76,13 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// The cheapest of a few layouts, with its cost.
-    pub fn choose(items: u32, factors: &[Vec<Items>], generators: &[Permutation]) -> (Self, Cost) {
+    /// The cheapest of a few layouts, with its cost. It uses symmetries only if a first layout's cost is in `worth`.
+    pub fn choose(
+        items: u32,
+        factors: &[Vec<Items>],
+        worth: RangeInclusive<Cost>,
+        generators: impl FnOnce() -> Vec<Permutation>,
+    ) -> (Self, Cost) {
         let all = Items::MAX.checked_shr(Items::BITS - items).unwrap_or(0);
         let differences = echelon(factors.iter().flat_map(|options| options.iter().map(|option| option ^ options[0])));
         let unbound = differences.iter().fold(all, |unbound, &set| unbound & !pivot(set));
@@ -87,19 +93,11 @@ impl Layout {
         let negated = factors.iter().filter_map(|options| options.first()).fold(all, |negated, first| negated ^ first);
         let cancels = flips.iter().any(|flip| is_odd(flip & negated));
 
-        let (mut kept, mut group) = (Vec::new(), vec![(0..items).collect_vec()]);
-        for generator in generators.iter().take(MOST_GENERATORS) {
-            kept.push(generator.clone());
-            match elements(items, &kept, MOST_SYMMETRIES, || true).filter(|larger| larger.len() > group.len()) {
-                Some(larger) => group = larger,
-                None => _ = kept.pop(),
-            }
-        }
         let mut joined = vec![0 as Items; items as usize];
         for &option in factors.iter().flatten() {
             members(option).for_each(|item| joined[item as usize] |= option);
         }
-        let with_inner = |(low, high): (Items, Items)| {
+        let with_inner = |(low, high): (Items, Items), group: &[Permutation]| {
             let (inner, outer) = (low | high, all & !(low | high));
             let flips = echelon(flips.iter().map(|flip| flip & outer));
             let free = flips.iter().fold(outer, |free, &flip| free & !pivot(flip));
@@ -110,9 +108,19 @@ impl Layout {
             let cost = 2f64.powi(free.count_ones() as i32) * (100.0 + block / symmetries.len() as f64);
             (Self { low, high, free, cancels, flips, symmetries }, if cancels { 0.0 } else { cost })
         };
-        let seeds = if items < WORTH_SEARCHING { 1 } else { items };
-        let inner_sets = (0..seeds).flat_map(|seed| inner_sets(all, &joined, seed, &group));
-        inner_sets.unique().map(with_inner).min_by(|a, b| a.1.total_cmp(&b.1)).expect("there is a seed")
+        let best = |seeds: u32, group: &[Permutation]| {
+            let inner_sets = (0..seeds).flat_map(|seed| inner_sets(all, &joined, seed, group)).unique();
+            inner_sets
+                .map(|inner| with_inner(inner, group))
+                .min_by(|a, b| a.1.total_cmp(&b.1))
+                .expect("there is a seed")
+        };
+        match best(1, &subgroup(items, &[])) {
+            (_, cost) if worth.contains(&cost) => {
+                best(if cost < WORTH_SEARCHING { 1 } else { items }, &subgroup(items, &generators()))
+            }
+            first => first,
+        }
     }
 
     /// The number of signs that are summed over.
@@ -139,6 +147,19 @@ impl Layout {
         }
         Some(self.symmetries.len() / fixing)
     }
+}
+
+/// All members of a group that some of the generators make.
+fn subgroup(items: u32, generators: &[Permutation]) -> Vec<Permutation> {
+    let (mut kept, mut group) = (Vec::new(), vec![(0..items).collect_vec()]);
+    for generator in generators.iter().take(MOST_GENERATORS) {
+        kept.push(generator.clone());
+        match elements(items, &kept, MOST_SYMMETRIES, || true).filter(|larger| larger.len() > group.len()) {
+            Some(larger) => group = larger,
+            None => _ = kept.pop(),
+        }
+    }
+    group
 }
 
 /// Some choices of the two inner sets. The first grows from `seed` by items that are joined to few new ones. The

@@ -23,7 +23,7 @@ use rustc_hash::FxBuildHasher;
 
 use self::block::Block;
 use self::layout::{Items, Layout};
-use crate::cost::{self, Cost};
+use crate::cost::{self, Cost, ENDLESS, MILLISECOND};
 use crate::cover::Cover;
 use crate::symmetry::Permutation;
 
@@ -44,8 +44,9 @@ pub(crate) struct Signs {
 }
 
 impl Signs {
-    /// Fails with the reason if the sum would not be the count.
-    pub fn new(cover: &Cover, symmetries: &[Permutation], level: Level) -> Result<Self, String> {
+    /// Fails with the reason if the sum would not be the count. If it has a `rival`, it is tuned only where that can
+    /// make a difference.
+    pub fn new(cover: &Cover, symmetries: &[Permutation], rival: Option<Cost>, level: Level) -> Result<Self, String> {
         let too_many = || format!("it has more than {} values to use exactly once", Items::BITS);
         let too_wide = || format!("a variable has more than {MOST_OPTIONS} values");
         if cover.items() > 3 * Items::BITS {
@@ -84,8 +85,9 @@ impl Signs {
         }
 
         let symmetries =
-            symmetries.iter().filter_map(|symmetry| on_items(cover, &variables, &items, symmetry)).collect_vec();
-        let (layout, cost) = Layout::choose(items.len() as u32, &factors, &symmetries);
+            || symmetries.iter().filter_map(|symmetry| on_items(cover, &variables, &items, symmetry)).collect();
+        let worth = rival.map_or(0.0..=ENDLESS, |rival| MILLISECOND..=300.0 * rival);
+        let (layout, cost) = Layout::choose(items.len() as u32, &factors, worth, symmetries);
         if layout.free.count_ones() > MOST_OUTER_SIGNS {
             return Err(format!("the sum would have about 2^{} terms", items.len()));
         }

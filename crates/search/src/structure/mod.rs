@@ -22,6 +22,7 @@ pub(crate) use sums::{Sum, heaviest};
 pub(crate) use tabulate::Tabulator;
 use translate::Translation;
 
+use crate::cost::Cost;
 use crate::cover::{Cover, GONE};
 use crate::lists::Lists;
 
@@ -29,8 +30,8 @@ use crate::lists::Lists;
 const MOST_VALUES: usize = 1 << 22;
 
 /// How much work may go into conflicts, in options or pairs of them. Items are looked for even without any.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Effort(usize);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Effort(pub usize);
 
 impl Effort {
     /// For a count, which may go on for long.
@@ -41,6 +42,16 @@ impl Effort {
     pub const LIGHT: Self = Self(1 << 17);
     /// For the items of a large model.
     pub const ITEMS: Self = Self(0);
+
+    /// What is worth spending on the chance of saving a search of this cost.
+    pub fn worth(cost: Cost) -> Self {
+        Self((cost / 300.0) as usize).min(Self::FULL)
+    }
+
+    /// No more than would fill so many bytes with conflicts, unless that is less than a light effort.
+    pub fn within(self, bytes: usize) -> Self {
+        Self(self.0.min((bytes / 48).max(Self::LIGHT.0)))
+    }
 }
 
 /// A flat model as a cover and what is left over.
@@ -56,6 +67,8 @@ pub(crate) struct Structure<'m> {
     pub others: Vec<usize>,
     /// Why the solutions don't match the assignments to the roots one to one, if they don't.
     pub flaw: Option<&'static str>,
+    /// Whether more effort might leave less over.
+    pub ran_short: bool,
     /// For each item after the variables, the constraint behind it, unless it follows from several.
     origins: Vec<Option<usize>>,
     roots: Roots,
@@ -89,7 +102,9 @@ impl<'m> Structure<'m> {
         found.add_permutations();
         found.add_filled_cliques();
         stop.check()?;
-        let Translation { roots, items, mut origins, cliques, rivals, mut sums, others, mut absorbed, .. } = found;
+        let Translation {
+            roots, items, mut origins, cliques, rivals, mut sums, others, mut absorbed, ran_short, ..
+        } = found;
 
         absorbed.sort_unstable();
         let is_root = |var: &VarId| roots.root(*var) == Some(*var) && absorbed.binary_search(var).is_err();
@@ -117,7 +132,7 @@ impl<'m> Structure<'m> {
             origins.extend(filled.iter().map(|_| None));
             cover = cover.with_items(filled.iter().map(|sum| sum.weighted().map(|entry| entry.0)));
         }
-        let mut this = Self { model, cover, vars, sums, others, flaw: None, origins, roots, raw };
+        let mut this = Self { model, cover, vars, sums, others, flaw: None, ran_short, origins, roots, raw };
         if !wide.is_empty() {
             this.flaw = Some("its variables have too many values to list");
         } else if !(0..this.vars.len()).all(|var| this.is_determined(var)) {

@@ -31,6 +31,8 @@ pub(super) struct Translation<'m> {
     pub absorbed: Vec<VarId>,
     /// The work that may still go into conflicts, in options or pairs of them.
     pub budget: usize,
+    /// Whether something was left out for lack of budget.
+    pub ran_short: bool,
     trial: Trial<'m>,
 }
 
@@ -49,6 +51,7 @@ impl<'m> Translation<'m> {
             differing: Vec::new(),
             absorbed: Vec::new(),
             budget,
+            ran_short: false,
             trial: Trial::new(model),
         };
         // Options are ruled out first, so that what the rest come to doesn't depend on their order.
@@ -116,7 +119,10 @@ impl<'m> Translation<'m> {
 
     /// Takes `work` from the budget, if there is that much.
     pub fn afford(&mut self, work: usize) -> bool {
-        self.budget.checked_sub(work).map(|rest| self.budget = rest).is_some()
+        let affords = work <= self.budget;
+        self.budget -= if affords { work } else { 0 };
+        self.ran_short |= !affords;
+        affords
     }
 
     /// The number of values of a view's variable, or of options if it follows another.
@@ -291,6 +297,7 @@ impl<'m> Translation<'m> {
                     Some(Some(values)) => !values.is_empty(),
                     Some(None) => {
                         self.rivals.truncate(before);
+                        self.ran_short = true;
                         return false;
                     }
                 };
