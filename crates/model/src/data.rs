@@ -35,6 +35,7 @@ impl Data {
     }
 
     /// The items, if it is a list.
+    #[inline]
     pub fn as_list(&self) -> Option<&[Data]> {
         if let Self::List(items) = self { Some(items) } else { None }
     }

@@ -25,7 +25,7 @@ pub use automaton::Automaton;
 pub use data::{Data, Params};
 pub use diagnostic::{Diagnostic, Error, Place, Source};
 pub use domain::Domain;
-pub use instance::{Instance, Judge, Presenter, Rule, Symmetries, VarArray};
+pub use instance::{Instance, Judge, Presenter, Rule, Symmetries, Update, VarArray};
 pub use limits::STACK_BYTES;
 pub use lower::Lowering;
 pub use panel::{Panel, Style};

@@ -8,11 +8,12 @@ mod palette;
 #[cfg(test)]
 mod samples;
 mod scene;
+mod stencil;
 mod svg;
 mod terminal;
 mod text;
 
-pub use json::write_json;
+pub use json::Json;
 pub use svg::{Artist, Drawing, Sheet, TooLarge};
 pub use terminal::Terminal;
 pub(crate) use text::label;

@@ -106,18 +106,23 @@ impl Setter<'_> {
     fn add_clues(&mut self, vars: &[VarId], mut witness: Vec<i64>) -> Result<Option<Puzzle>, Error> {
         let (mut open, mut clues) = (vars.to_vec(), Vec::new());
         self.random.shuffle(&mut open);
+        // Finding is cheaper than listing, so uniqueness is asked only after guesses that found nothing new.
+        let mut seems_settled = true;
         loop {
-            if let Ok([solution]) = <[_; 1]>::try_from(self.find_two(&clues)?) {
+            if (seems_settled || open.is_empty())
+                && let Ok([solution]) = <[_; 1]>::try_from(self.find_two(&clues)?)
+            {
                 return Ok(Some(Puzzle { clues, solution, is_minimal: false }));
             }
             if open.is_empty() {
                 return Ok(None);
             }
-            // Spare clues are dropped later, so uniqueness need not be asked after each.
+            let before = witness.clone();
             for var in open.split_off(open.len().saturating_sub(1 + clues.len() / 4)) {
                 witness = self.guess(var, &clues, witness)?;
                 clues.push(Choice { var, value: witness[var.index()] });
             }
+            seems_settled = witness == before;
         }
     }
 

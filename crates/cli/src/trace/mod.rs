@@ -171,7 +171,7 @@ impl<'a> Tracer<'a> {
     pub fn run(&self, propagation: Propagation, limits: Limits, watcher: &mut Watcher<'_>) -> Result<Summary, Error> {
         let level: Result<Box<dyn Level>, _> = match propagation {
             Propagation::Full => Engine::new(&self.flat, self.stop).map(|level| Box::new(level) as _),
-            _ => Textbook::new(&self.flat, propagation == Propagation::Forward, self.stop)
+            _ => Textbook::new(&self.flat, propagation == Propagation::Forward, limits.work, self.stop)
                 .map(|level| Box::new(level) as _),
         };
         match level {

@@ -38,10 +38,12 @@ pub struct Textbook<'a> {
     trail: Vec<VarId>,
     marks: Vec<usize>,
     work: u64,
+    /// One forward check on a large problem can pass this alone, and is then given up.
+    most_work: u64,
 }
 
 impl<'a> Textbook<'a> {
-    pub fn new(flat: &'a FlatModel, forward: bool, stop: &'a Stop) -> Result<Self, Stopped> {
+    pub fn new(flat: &'a FlatModel, forward: bool, most_work: u64, stop: &'a Stop) -> Result<Self, Stopped> {
         let scopes = flat.constraints.iter().map(|constraint| constraint.scope()).collect_vec();
         let mut uses = vec![Vec::new(); flat.variables.len()];
         for (index, scope) in scopes.iter().enumerate() {
@@ -50,7 +52,19 @@ impl<'a> Textbook<'a> {
         let definitions = definitions(flat);
         let deriver = (!definitions.constraints.is_empty()).then(|| Stepper::new(&definitions, stop)).transpose()?;
         let known = Known::new(flat.variables.len());
-        Ok(Self { flat, forward, stop, deriver, scopes, uses, known, trail: Vec::new(), marks: Vec::new(), work: 0 })
+        Ok(Self {
+            flat,
+            forward,
+            stop,
+            deriver,
+            scopes,
+            uses,
+            known,
+            trail: Vec::new(),
+            marks: Vec::new(),
+            work: 0,
+            most_work,
+        })
     }
 
     fn is_derived(&self, var: VarId) -> bool {
@@ -119,7 +133,9 @@ impl<'a> Textbook<'a> {
         for var in neighbours {
             let domain = state.domains()[var.index()].clone();
             for value in domain.values().take(if domain.size() <= MOST_TRIED { usize::MAX } else { 0 }) {
-                self.stop.check()?;
+                if self.work > self.most_work || self.stop.is_raised() {
+                    return Err(Stopped);
+                }
                 let broken = self.assign(var, value, |index| constraints.contains(&index))?;
                 self.undo();
                 if let Some(cause) = broken {

@@ -278,7 +278,9 @@ impl Value {
                     |(key, value): (&Arc<str>, &Self)| value.clone().into_data().map(|data| (key.to_string(), data));
                 Data::Table(Box::new(table.iter().map(entry).try_collect()?))
             }
-            Self::Filtered(filtered) => filtered.to_data()?,
+            Self::Filtered(filtered) => {
+                filtered.to_data(|kept| (kept == TermId::TRUE).then_some(1), |item| item.clone().into_data())?
+            }
             Self::Open(_) | Self::Failed(_) => Data::Unknown,
         })
     }
@@ -286,15 +288,26 @@ impl Value {
 
 impl Filtered {
     /// The items that are surely kept. A turn of the outer loop that may yet keep one holds its place with a blank.
-    fn to_data(&self) -> Result<Data, Error> {
-        let mut shown = Vec::new();
-        for (_, turn) in &self.items.iter().zip(&self.conditions).chunk_by(|(_, condition)| condition.1) {
-            let before = shown.len();
-            for (item, _) in turn.filter(|(_, condition)| condition.0 == TermId::TRUE) {
-                shown.push(item.clone().into_data()?);
-            }
-            if shown.len() == before {
-                shown.push(Data::Unknown);
+    pub fn to_data<'a, E>(
+        &'a self,
+        truth: impl Fn(TermId) -> Option<i64>,
+        data: impl Fn(&'a Value) -> Result<Data, E>,
+    ) -> Result<Data, E> {
+        let mut shown = Vec::with_capacity(self.items.len().min(32));
+        // The last turn that has a place, and whether that is a blank.
+        let (mut placed, mut is_blank) = (None, false);
+        for (item, &(condition, turn)) in self.items.iter().zip(&self.conditions) {
+            match truth(condition) {
+                None if placed != Some(turn) => {
+                    shown.push(Data::Unknown);
+                    (placed, is_blank) = (Some(turn), true);
+                }
+                None | Some(0) => {}
+                Some(_) => {
+                    shown.pop_if(|_| is_blank && placed == Some(turn));
+                    shown.push(data(item)?);
+                    (placed, is_blank) = (Some(turn), false);
+                }
             }
         }
         Ok(Data::List(shown))

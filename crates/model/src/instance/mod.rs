@@ -9,7 +9,7 @@ mod symmetry;
 pub use array::VarArray;
 pub(crate) use array::{Dimension, holding};
 pub use judge::Judge;
-pub use presenter::Presenter;
+pub use presenter::{Presenter, Update};
 pub use rules::Rule;
 pub(crate) use rules::{Rules, Site};
 pub use symmetry::Symmetries;

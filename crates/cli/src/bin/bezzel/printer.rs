@@ -2,7 +2,7 @@
 
 use bezzel::Error;
 use bezzel::model::{Instance, Presenter};
-use bezzel::render::{Terminal, write_json};
+use bezzel::render::{Json, Terminal};
 
 /// How solutions are written.
 #[derive(Clone, Copy)]
@@ -19,6 +19,7 @@ pub struct Printer<'a> {
     judge: Option<bezzel::model::Judge<'a>>,
     /// Absent for JSON.
     terminal: Option<Terminal>,
+    json: Json,
     /// Whether the last solution took several lines, so that a blank one should follow it.
     wants_gap: bool,
 }
@@ -29,6 +30,7 @@ impl<'a> Printer<'a> {
             presenter: instance.presenter(),
             judge: (format.json && format.objective && instance.sense().is_some()).then(|| instance.judge()),
             terminal: (!format.json).then(|| Terminal::new(format.colour)),
+            json: Json::default(),
             wants_gap: false,
         }
     }
@@ -41,13 +43,14 @@ impl<'a> Printer<'a> {
     /// Appends a solution to `out`, and marks in text where it differs from `other`.
     pub fn print_marked(&mut self, out: &mut Vec<u8>, values: &[i64], other: Option<&[i64]>) -> Result<(), Error> {
         let Some(terminal) = &mut self.terminal else { return self.print_json(out, values) };
-        let other = other.map(|other| self.presenter.show(other)).transpose()?;
-        let panels = self.presenter.update(values)?;
         if self.wants_gap {
             out.push(b'\n');
         }
         let start = out.len();
-        terminal.write_marked(out, panels, other.as_deref().unwrap_or_default());
+        match other {
+            Some(other) => terminal.write_marked(out, &self.presenter.show(values)?, &self.presenter.show(other)?),
+            None => terminal.write_next(out, &self.presenter.update(values)?),
+        }
         self.wants_gap = out[start..].iter().rev().skip(1).any(|&byte| byte == b'\n');
         Ok(())
     }
@@ -55,10 +58,10 @@ impl<'a> Printer<'a> {
     fn print_json(&mut self, out: &mut Vec<u8>, values: &[i64]) -> Result<(), Error> {
         let start = out.len();
         out.extend_from_slice(br#"{"type":"solution","vars":"#);
-        write_json(out, self.presenter.arrays(values));
+        Json::write(out, self.presenter.arrays(values));
         out.extend_from_slice(br#","show":"#);
-        let panels = self.presenter.update(values).inspect_err(|_| out.truncate(start))?;
-        write_json(out, panels);
+        let update = self.presenter.update(values).inspect_err(|_| out.truncate(start))?;
+        self.json.write_next(out, &update);
         match self.judge.as_mut().and_then(|judge| judge.objective(values)) {
             Some(objective) => out.extend_from_slice(format!(",\"objective\":{objective}}}\n").as_bytes()),
             None => out.extend_from_slice(b",\"objective\":null}\n"),

@@ -1,7 +1,5 @@
 //! A row whose equal values are joined.
 
-use std::borrow::Cow;
-
 use bezzel_model::{Data, Style};
 
 use super::{Board, Layer};
@@ -20,11 +18,13 @@ impl<'a> Arcs<'a> {
         }
         let row = Board::new(layer);
         let cells = row.cells.is_row().then(|| row.cells.row(0))?;
-        let mut places: Vec<usize> = (0..cells.len()).filter(|&place| !is_blank(&cells[place])).collect();
-        places.sort_by_key(|&place| match &cells[place] {
-            Data::Int(number) => (Some(*number), Cow::default()),
-            other => (None, label(other)),
-        });
+        let mut places: Vec<usize> = (0..cells.len()).collect();
+        places.retain(|&place| !is_blank(&cells[place]));
+        if cells.iter().all(|cell| matches!(cell, Data::Int(_))) {
+            places.sort_by_key(|&place| if let Data::Int(number) = cells[place] { number } else { 0 });
+        } else {
+            places.sort_by_cached_key(|&place| (cells[place].as_int(), label(&cells[place])));
+        }
         Some(Self { row, places })
     }
 

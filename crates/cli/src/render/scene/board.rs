@@ -150,8 +150,11 @@ impl<'a> Board<'a> {
     }
 
     /// Whether a wall runs along the left of a cell; `c` may be the width.
+    #[inline]
     pub fn has_wall_left(&self, r: usize, c: usize) -> bool {
-        r < self.height && self.has_wall((r, c.wrapping_sub(1)), (r, c), c == 0 || c == self.width)
+        (self.framed || self.outlined)
+            && r < self.height
+            && self.has_wall((r, c.wrapping_sub(1)), (r, c), c == 0 || c == self.width)
     }
 
     /// Whether a wall runs along the top of a cell; `r` may be the height.

@@ -14,10 +14,15 @@ const GRADIENT: [u8; 8] = [120, 156, 192, 228, 222, 216, 210, 204];
 
 pub fn draw(pen: &mut Pen<'_>, board: &Board<'_>, layout: &mut Layout, palette: &mut Palette) {
     let simple = board.is_bare() && board.other.is_none() && board.style != Style::Path && !pen.has_colour();
-    if simple && board.width > 0 && write_narrow(pen.out, board.cells) {
+    if simple && board.width > 0 && write_narrow(pen.out, board.cells, &mut layout.narrow_rows) {
         return;
     }
     layout.measure(board, pen.has_colour());
+    draw_measured(pen, board, layout, palette);
+}
+
+/// Draws a board for which `layout` is measured already.
+pub fn draw_measured(pen: &mut Pen<'_>, board: &Board<'_>, layout: &Layout, palette: &mut Palette) {
     let mut writer = Writer { pen, board, layout, palette };
     writer.top_clues();
     for r in 0..=board.height {
@@ -31,25 +36,35 @@ pub fn draw(pen: &mut Pen<'_>, board: &Board<'_>, layout: &mut Layout, palette: 
 }
 
 /// The fast way for long listings: writes cells of one ASCII character each, or nothing if there is another kind.
-fn write_narrow(out: &mut Vec<u8>, cells: Matrix<'_>) -> bool {
+fn write_narrow(out: &mut Vec<u8>, cells: Matrix<'_>, starts: &mut Vec<usize>) -> bool {
     let start = out.len();
+    starts.clear();
     for row in cells.rows() {
         let from = out.len();
+        starts.push(from);
         out.resize(from + (2 * row.len()).max(1), b' ');
         for (cell, pair) in row.iter().zip(out[from..].chunks_exact_mut(2)) {
-            pair[0] = match cell {
-                Data::Text(text) if text.len() == 1 && text.as_bytes()[0].is_ascii_graphic() => text.as_bytes()[0],
-                Data::Int(digit @ 0..=9) => b'0' + *digit as u8,
-                _ => {
-                    out.truncate(start);
-                    return false;
-                }
+            let Some(character) = narrow(cell) else {
+                out.truncate(start);
+                starts.clear();
+                return false;
             };
+            pair[0] = character;
         }
         let last = out.len() - 1;
         out[last] = b'\n';
     }
     true
+}
+
+/// The character of a cell that is just one, in ASCII.
+#[inline]
+pub fn narrow(cell: &Data) -> Option<u8> {
+    match cell {
+        Data::Text(text) if text.len() == 1 => Some(text.as_bytes()[0]).filter(u8::is_ascii_graphic),
+        Data::Int(digit @ 0..=9) => Some(b'0' + *digit as u8),
+        _ => None,
+    }
 }
 
 struct Writer<'a, 'out> {

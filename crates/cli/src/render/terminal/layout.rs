@@ -39,6 +39,8 @@ pub struct Layout {
     pub columns: Vec<Column>,
     /// Whether there is a line above each row, and below the last.
     pub lines: Vec<bool>,
+    /// Where each row starts in the output, if the last board was written the fast way.
+    pub narrow_rows: Vec<usize>,
     /// Whether cells have a background colour.
     pub painted: bool,
     /// Whether the cells are short and some are numbers, so that text too stands on the right.
@@ -106,6 +108,9 @@ impl Layout {
         };
         let everywhere = self.linked || board.notes.is_some() || (board.regions.is_some() && !straight());
         self.lines.clear();
+        if !everywhere && board.is_bare() {
+            return self.lines.resize(height + 1, false);
+        }
         self.lines.extend((0..=height).map(|r| {
             (everywhere && (1..height).contains(&r))
                 || (0..if everywhere { width } else { 1 }).any(|c| board.has_wall_above(r, c))

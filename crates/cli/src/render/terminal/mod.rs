@@ -8,10 +8,11 @@ mod pen;
 #[cfg(test)]
 mod tests;
 
-use bezzel_model::{Data, Panel, Style};
+use bezzel_model::{Data, Panel, Style, Update};
 
 use super::palette::Palette;
 use super::scene::{self, Scene};
+use super::stencil::Stencil;
 use super::text::one_line;
 use pen::{Ink, Pen};
 
@@ -22,6 +23,7 @@ pub struct Terminal {
     palette: Palette,
     layout: layout::Layout,
     brackets: arcs::Brackets,
+    stencil: Stencil,
 }
 
 impl Terminal {
@@ -33,6 +35,24 @@ impl Terminal {
     /// Appends the panels of one solution to `out`, as whole lines of UTF-8.
     pub fn write(&mut self, out: &mut Vec<u8>, panels: &[Panel]) {
         self.write_marked(out, panels, &[]);
+    }
+
+    /// The same, and faster, for each update of one presenter in turn.
+    pub fn write_next(&mut self, out: &mut Vec<u8>, update: &Update<'_>) {
+        let is_grid = |panel: &Panel| matches!(panel.style, Style::Grid | Style::Chess | Style::Tiles);
+        if update.changes.is_none() || !update.panels.iter().all(is_grid) {
+            self.stencil.clear();
+            return self.write(out, update.panels);
+        }
+        if !self.stencil.patch(update, "Q ".len(), board::narrow) {
+            let mut text = std::mem::take(&mut self.stencil.text);
+            text.clear();
+            self.layout.narrow_rows.clear();
+            self.write(&mut text, update.panels);
+            self.stencil.text = text;
+            self.stencil.rows.clone_from(&self.layout.narrow_rows);
+        }
+        out.extend_from_slice(&self.stencil.text);
     }
 
     /// Like [`write`](Self::write), and marks what differs in `other`: in red, or without colour by a `*` after it.
@@ -70,7 +90,7 @@ impl Terminal {
             Scene::Arcs(arcs) => {
                 self.layout.measure(&arcs.row, pen.has_colour());
                 self.brackets.draw(pen, arcs, &self.layout, &mut self.palette);
-                board::draw(pen, &arcs.row, &mut self.layout, &mut self.palette);
+                board::draw_measured(pen, &arcs.row, &self.layout, &mut self.palette);
             }
             Scene::Gantt(gantt) => gantt::draw(pen, gantt, &mut self.palette),
         }

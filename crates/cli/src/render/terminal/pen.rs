@@ -80,6 +80,19 @@ impl<'a> Pen<'a> {
         }
     }
 
+    /// Box-drawing characters, each given by its arms.
+    #[inline]
+    pub fn lines(&mut self, characters: &[u8]) {
+        let mut end = self.out.len();
+        self.out.resize(end + 4 * characters.len(), 0);
+        for &arms in characters {
+            let (bytes, length) = &ENCODED[usize::from(arms) % GLYPHS.len()];
+            self.out[end..end + 4].copy_from_slice(bytes);
+            end += length;
+        }
+        self.out.truncate(end);
+    }
+
     /// Marks what was just written, where colour cannot. Gives the columns taken.
     pub fn star(&mut self, marked: bool) -> usize {
         let count = usize::from(marked && !self.colour);
@@ -95,9 +108,27 @@ impl<'a> Pen<'a> {
     }
 }
 
+/// The arms of a box-drawing character, as bits.
+pub const UP: u8 = 1;
+pub const DOWN: u8 = 2;
+pub const LEFT: u8 = 4;
+pub const RIGHT: u8 = 8;
+const GLYPHS: [&str; 16] = [" ", "╵", "╷", "│", "╴", "┘", "┐", "┤", "╶", "└", "┌", "├", "─", "┴", "┬", "┼"];
+
+/// The glyphs padded to one size, so that writing one takes no branch.
+static ENCODED: [([u8; 4], usize); 16] = {
+    let (mut encoded, mut arms) = ([([0; 4], 0); 16], 0);
+    while arms < GLYPHS.len() {
+        let bytes = GLYPHS[arms].as_bytes();
+        encoded[arms].0.split_at_mut(bytes.len()).0.copy_from_slice(bytes);
+        encoded[arms].1 = bytes.len();
+        arms += 1;
+    }
+    encoded
+};
+
 /// The box-drawing character with these arms.
 #[inline]
 pub fn junction(up: bool, down: bool, left: bool, right: bool) -> &'static str {
-    const GLYPHS: [&str; 16] = [" ", "╵", "╷", "│", "╴", "┘", "┐", "┤", "╶", "└", "┌", "├", "─", "┴", "┬", "┼"];
-    GLYPHS[usize::from(up) | usize::from(down) << 1 | usize::from(left) << 2 | usize::from(right) << 3]
+    GLYPHS[usize::from(u8::from(up) * UP + u8::from(down) * DOWN + u8::from(left) * LEFT + u8::from(right) * RIGHT)]
 }

@@ -13,7 +13,7 @@ use recording::Recording;
 
 /// The limits within which the other levels are run, to count their nodes.
 const COUNTED_STEPS: u64 = 200_000;
-const COUNTED_WORK: u64 = 200_000_000;
+const COUNTED_WORK: u64 = 50_000_000;
 /// How much of that work one step of working out `[show]` is worth.
 const WORK_PER_SHOWN: u64 = 20;
 

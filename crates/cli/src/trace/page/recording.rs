@@ -17,6 +17,8 @@ use crate::trace::{Effect, Event, Narrator, State};
 
 /// The trace is cut when the data pass this many bytes.
 const MOST_KEPT: usize = 12 << 20;
+/// Panels that take more steps than this are too large to keep one for each level of the tree.
+const LARGEST_KEPT: u64 = 30_000;
 /// What the page shows at most: variables, lines about one step, and characters in such a line.
 const MOST_VARIABLES: usize = 600;
 const MOST_LINES: usize = 40;
@@ -184,7 +186,9 @@ impl<'a> Recording<'a> {
         self.work += self.presenter.work();
         let changed = panels.as_ref().filter(|&panels| *panels != before);
         let frame = changed.and_then(|panels| self.draw(panels)).or_else(|| self.nodes[parent?].frame);
-        self.path.push((self.nodes.len(), changed.cloned().unwrap_or(before)));
+        let kept =
+            if self.presenter.work() < LARGEST_KEPT { changed.cloned().unwrap_or(before) } else { Rc::default() };
+        self.path.push((self.nodes.len(), kept));
         self.nodes.push(Node { parent, label, variable: choice.map(|choice| choice.var.0), frame });
     }
 

@@ -1,6 +1,7 @@
 //! Works out `[show]` for a solution.
 
 mod readings;
+mod sketch;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -12,9 +13,10 @@ use crate::problem::View;
 use crate::syntax::ast::Expr;
 use crate::terms::{Evaluator, TermId};
 use crate::{Data, Error, Instance, Panel, Style};
+use sketch::Sketch;
 use template::Template;
 
-/// A listing gets a template at this solution, so that a short one doesn't pay for it.
+/// A listing gets its template, and a trace its sketch, at this call, so that a short one doesn't pay for it.
 const TEMPLATE_AFTER: u64 = 4;
 
 /// Turns solutions of one instance into panels.
@@ -27,6 +29,17 @@ pub struct Presenter<'a> {
     arrays: Vec<Panel>,
     updates: u64,
     template: Option<Template<'a>>,
+    partials: u64,
+    sketch: Option<Sketch<'a>>,
+    work: u64,
+}
+
+/// The panels of the next solution in a listing.
+pub struct Update<'a> {
+    /// As [`Presenter::show`] gives them.
+    pub panels: &'a [Panel],
+    /// If only cells of matrices changed since the last update, and that is known: the row and column of each.
+    pub changes: Option<&'a [(usize, usize)]>,
 }
 
 /// One of the expressions of `[show]`: a view's value, or one of its extras.
@@ -37,6 +50,7 @@ struct Part {
 }
 
 impl Part {
+    #[inline]
     fn of(self, panels: &mut [Panel]) -> &mut Data {
         let Panel { value, regions, notes, top, left, .. } = &mut panels[self.view];
         match self.extra.and_then(|extra| [regions, notes, top, left].into_iter().nth(extra)) {
@@ -57,7 +71,18 @@ impl<'a> Presenter<'a> {
     pub(super) fn new(instance: &'a Instance) -> Self {
         let views = instance.source.as_ref().map_or(&[][..], |source| &source.problem.0.views);
         let interpreter = Interpreter::revisit(instance, &Stop::default()).filter(|_| !views.is_empty());
-        Self { instance, views, interpreter, panels: Vec::new(), arrays: Vec::new(), updates: 0, template: None }
+        Self {
+            instance,
+            views,
+            interpreter,
+            panels: Vec::new(),
+            arrays: Vec::new(),
+            updates: 0,
+            template: None,
+            partials: 0,
+            sketch: None,
+            work: 0,
+        }
     }
 
     /// The entries of `[show]`, or without it a panel for each array that is not `aux`.
@@ -71,15 +96,18 @@ impl<'a> Presenter<'a> {
     }
 
     /// The same for one solution after another, and many times faster: it rewrites only what has changed.
-    pub fn update(&mut self, solution: &[i64]) -> Result<&[Panel], Error> {
-        let Some(interpreter) = &mut self.interpreter else { return Ok(self.arrays(solution)) };
+    pub fn update(&mut self, solution: &[i64]) -> Result<Update<'_>, Error> {
+        let Some(interpreter) = &mut self.interpreter else {
+            return Ok(Update { panels: self.arrays(solution), changes: None });
+        };
         if let Some(template) = &mut self.template
             && template.update(solution, &mut self.panels)
         {
             if !template.leftovers.is_empty() {
                 interpret(interpreter, template.leftovers.iter().copied(), solution, &mut self.panels)?;
             }
-            return Ok(&self.panels);
+            let changes = self.template.as_ref().and_then(|template| template.changes.as_deref());
+            return Ok(Update { panels: &self.panels, changes });
         }
         (self.template, self.panels) = (None, blank_panels(self.views));
         interpret(interpreter, parts(self.views), solution, &mut self.panels)?;
@@ -87,7 +115,7 @@ impl<'a> Presenter<'a> {
         if self.updates == TEMPLATE_AFTER {
             self.template = Template::new(self.instance, self.views, interpreter.steps(), solution, &self.panels);
         }
-        Ok(&self.panels)
+        Ok(Update { panels: &self.panels, changes: None })
     }
 
     /// A panel for each array that is not `aux`, whatever `[show]` says. Like `update`, it reuses its panels.
@@ -97,15 +125,18 @@ impl<'a> Presenter<'a> {
             self.arrays = plain_panels(instance, &|_| None);
         }
         for (array, panel) in instance.arrays.iter().filter(|array| !array.aux).zip(&mut self.arrays) {
-            let mut values = solution[array.vars.start as usize..].iter();
-            refill(&mut panel.value, &mut || instance.decode_as(array.sort, values.next().copied().unwrap_or(0)));
+            let mut values = solution[array.vars.start as usize..].iter().copied();
+            for_each_scalar(&mut panel.value, &mut |scalar| match (scalar, values.next().unwrap_or(0)) {
+                (Data::Int(number), value) => *number = value,
+                (scalar, value) => *scalar = instance.decode_as(array.sort, value),
+            });
         }
         &self.arrays
     }
 
-    /// Roughly the steps that the last call took.
+    /// Roughly the steps that the last `show_partial` took.
     pub fn work(&self) -> u64 {
-        self.interpreter.as_ref().map_or(self.instance.domains.len() as u64, Interpreter::steps)
+        self.work + self.instance.domains.len() as u64
     }
 
     /// Like `show`, for an assignment to some of the variables. What it leaves open is [`Data::Unknown`].
@@ -113,11 +144,19 @@ impl<'a> Presenter<'a> {
         let Some(interpreter) = &mut self.interpreter else {
             return Ok(plain_panels(self.instance, &|var| values[var.index()]));
         };
-        interpreter.assign(values.iter().copied());
         let mut panels = blank_panels(self.views);
+        if let Some(sketch) = &mut self.sketch {
+            self.work = sketch.draw(values, &mut panels);
+            return Ok(panels);
+        }
+        interpreter.assign(values.iter().copied());
         for (part, expr) in parts(self.views) {
             interpreter.set_locals(&[]);
             *part.of(&mut panels) = interpreter.eval(expr).and_then(Value::into_data).unwrap_or(Data::Unknown);
+        }
+        (self.work, self.partials) = (interpreter.steps(), self.partials + 1);
+        if self.partials == TEMPLATE_AFTER {
+            self.sketch = Sketch::new(self.instance, self.views, self.work);
         }
         Ok(panels)
     }
@@ -132,16 +171,15 @@ fn plain_panels(instance: &Instance, value: &dyn Fn(VarId) -> Option<i64>) -> Ve
     arrays.map(|array| Panel::new(&array.name, Style::Grid, instance.array_value(array, value))).collect()
 }
 
-/// Gives each scalar of `data` the next value.
-fn refill(data: &mut Data, next: &mut impl FnMut() -> Data) {
-    let visit = |item: &mut Data| match item {
-        Data::List(_) | Data::Table(_) => refill(item, next),
-        _ => *item = next(),
-    };
+fn for_each_scalar(data: &mut Data, visit: &mut impl FnMut(&mut Data)) {
     match data {
-        Data::List(items) => items.iter_mut().for_each(visit),
-        Data::Table(entries) => entries.values_mut().for_each(visit),
-        _ => [data].into_iter().for_each(visit),
+        Data::List(items) => {
+            for item in items {
+                if let Data::Int(_) = item { visit(item) } else { for_each_scalar(item, visit) }
+            }
+        }
+        Data::Table(entries) => entries.values_mut().for_each(|entry| for_each_scalar(entry, visit)),
+        _ => visit(data),
     }
 }
 
@@ -160,7 +198,7 @@ fn interpret<'a>(
             let data = interpreter.eval(expr).ok().and_then(|value| {
                 let mut evaluator = Evaluator::new(&interpreter.terms, interpreter.terms.ids_from(0));
                 evaluator.assign(&interpreter.terms, solution);
-                settle(interpreter, &value, &|term| evaluator.value(term))
+                settle(interpreter, &value, &|term| Some(evaluator.value(term)))
             });
             interpreter.assign(solution.iter().copied().map(Some));
             data.ok_or(error)
@@ -169,24 +207,25 @@ fn interpret<'a>(
     Ok(())
 }
 
-/// The data that a value with variables comes to, given its terms' values, unless a part could not be grounded.
-fn settle(interpreter: &Interpreter<'_>, value: &Value, of: &impl Fn(TermId) -> i64) -> Option<Data> {
-    let holds = |term: TermId| of(term) != 0;
+/// The data that a value with variables comes to, given its terms' values as far as they are known. It is none if a
+/// part could not be grounded.
+fn settle(interpreter: &Interpreter<'_>, value: &Value, of: &impl Fn(TermId) -> Option<i64>) -> Option<Data> {
+    let holds = |term: TermId| of(term) == Some(1);
     let item = |item| settle(interpreter, item, of);
     match value {
         Value::Failed(_) => None,
         Value::Int(number) => Some(Data::Int(*number)),
-        Value::Open(open) if holds(open.defined) => interpreter.decode(of(open.term), open.sort).into_data().ok(),
+        Value::Open(open) => match of(open.term).filter(|_| holds(open.defined)) {
+            Some(code) => interpreter.decode(code, open.sort).into_data().ok(),
+            None => Some(Data::Unknown),
+        },
         Value::List(list) if holds(list.defined) => list.items.iter().map(item).collect(),
-        Value::Filtered(filtered) if holds(filtered.defined) => {
-            let kept = filtered.items.iter().zip(&filtered.conditions).filter(|(_, condition)| holds(condition.0));
-            kept.map(|(kept, _)| item(kept)).collect()
-        }
+        Value::Filtered(filtered) if holds(filtered.defined) => filtered.to_data(of, |kept| item(kept).ok_or(())).ok(),
         Value::Table(table) => {
             let entries = table.iter().map(|(key, entry)| Some((key.to_string(), item(entry)?)));
             Some(Data::Table(Box::new(entries.collect::<Option<_>>()?)))
         }
-        Value::Open(_) | Value::List(_) | Value::Filtered(_) => Some(Data::Unknown),
+        Value::List(_) | Value::Filtered(_) => Some(Data::Unknown),
         _ => value.clone().into_data().ok(),
     }
 }

@@ -26,7 +26,13 @@ fn is_covered(show: &str) -> bool {
             }
         }
         let expected = instance.presenter().show(&solution).unwrap();
-        assert_eq!(presenter.update(&solution).unwrap(), expected, "{show} for {solution:?}");
+        assert_eq!(presenter.update(&solution).unwrap().panels, expected, "{show} for {solution:?}");
+        let whole: Vec<_> = solution.iter().copied().map(Some).collect();
+        if presenter.sketch.is_some() {
+            assert_eq!(presenter.show_partial(&whole).unwrap(), expected, "{show} for {solution:?}");
+        } else {
+            presenter.show_partial(&whole).unwrap();
+        }
         let arrays = presenter.arrays(&solution).iter().map(|panel| (panel.name.clone(), panel.value.clone()));
         assert_eq!(arrays.collect::<Params>(), instance.values(&solution));
     }
@@ -58,4 +64,21 @@ fn the_interpreter_does_what_a_template_cannot() {
         assert!(!is_covered(&format!("[show]\na = \"{expression}\"\nb = 'x'")), "{expression}");
     }
     assert!(!is_covered(""));
+}
+
+#[test]
+fn a_sketch_leaves_blank_what_the_interpreter_does() {
+    let show = r#"[show]
+        board = "[['Q' if x[r] == c else '.' for c in 1..4] for r in 1..4]"
+        row = "[k for p in 0..4 for k in 1..4 if p in [x[k], x[k] + 1]]"
+        mixed = "[x[1] + x[2], on[1, 1] and on[1, 2], on[2, 1] or on[2, 2], x[1] if on[1, 1] else x[2], paint]""#;
+    let problem = Problem::parse(Source::new("test", &format!("{VARIABLES}{show}"))).unwrap();
+    let instance = problem.ground(&Params::new(), &Stop::default()).unwrap();
+    let (mut presenter, mut random) = (instance.presenter(), fastrand::Rng::with_seed(6));
+    for _ in 0..300 {
+        let pick = |domain: &crate::Domain| [None, Some(domain.min()), Some(domain.max())][random.usize(..3)];
+        let values: Vec<_> = instance.domains().iter().map(pick).collect();
+        assert_eq!(presenter.show_partial(&values), instance.presenter().show_partial(&values), "{values:?}");
+    }
+    assert!(presenter.sketch.is_some());
 }

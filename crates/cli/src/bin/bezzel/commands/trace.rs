@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use bezzel::model::Instance;
+use bezzel::model::engine::EngineError;
 use bezzel::trace::{End, Event, Failure, Limits, Narrator, Propagation, State, Summary, Tracer};
 use bezzel::{Answer, Error, Status};
 use itertools::Itertools;
@@ -86,9 +87,11 @@ impl Trace {
         let caption = short.map(|(name, value)| format!("{name} = {value}")).join(", ");
         let page = tracer.page(run.problem, &caption, self.propagation, limits)?;
         run.wrap_up();
-        if page.summary.steps > 0 {
-            std::fs::write(path, page.html).map_err(|cause| Error::file("write", path, cause))?;
+        if page.summary.steps == 0 {
+            run.stop().check()?;
+            return Err(EngineError::TooLarge("the first step alone is more work than a page allows".into()).into());
         }
+        std::fs::write(path, page.html).map_err(|cause| Error::file("write", path, cause))?;
         Ok(page.summary)
     }
 
