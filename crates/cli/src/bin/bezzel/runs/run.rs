@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use bezzel::model::Instance;
@@ -181,6 +182,11 @@ impl Run<'_> {
     /// From here on the process waits for the command, even past a limit: it has an answer or a file to write.
     pub fn wrap_up(&self) {
         self.watch.claim();
+    }
+
+    /// Like [`Self::wrap_up`], from when the work is split into units: their sums must be saved or reported.
+    pub fn keep_units(&self) {
+        self.watch.keeps_units.store(true, Ordering::Relaxed);
     }
 
     /// The time until the problem was loaded, and since.

@@ -1,5 +1,6 @@
 //! What the supervising threads know of one run.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -38,6 +39,8 @@ pub struct Watch {
     pub stop: Stop,
     pub progress: Arc<Progress>,
     pub frame: Frame,
+    /// Whether the run must be waited for once it has units of work.
+    pub keeps_units: AtomicBool,
     halted: OnceLock<(Cause, Instant)>,
     reporter: OnceLock<Reporter>,
     amendment: Mutex<Option<Amendment>>,
@@ -53,6 +56,7 @@ impl Watch {
             stop: session.stop.child(),
             progress: Arc::default(),
             frame,
+            keeps_units: AtomicBool::new(false),
             halted: OnceLock::new(),
             reporter: OnceLock::new(),
             amendment: Mutex::default(),
@@ -77,7 +81,9 @@ impl Watch {
 
     /// Makes the clerk the one to report, if the run should have ended by now.
     pub(super) fn abandon_if_overdue(&self) -> bool {
-        self.halted.get().is_some_and(|halted| halted.1.elapsed() > GRACE) && self.reporter.set(Reporter::Clerk).is_ok()
+        let is_overdue = self.halted.get().is_some_and(|halted| halted.1.elapsed() > GRACE);
+        let has_sums = self.keeps_units.load(Ordering::Relaxed) && self.progress.has_units();
+        is_overdue && !has_sums && self.reporter.set(Reporter::Clerk).is_ok()
     }
 
     pub fn amend(&self, amendment: Amendment) {

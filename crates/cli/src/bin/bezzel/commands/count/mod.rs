@@ -76,8 +76,7 @@ impl Count {
             return with_proof(self.report(run, &answer), run, &self.solving, &solver, &answer);
         }
 
-        // The last save must not be cut off.
-        run.wrap_up();
+        run.keep_units();
         let part = self.part.unwrap_or(Part::WHOLE);
         let (answer, sum) = solver.tally_part(part, self.checkpoint.as_deref(), &mut News::new(run, |_, _| Ok(())))?;
         let is_finished = sum.as_ref().is_some_and(PartSum::is_finished);
