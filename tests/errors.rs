@@ -65,7 +65,9 @@ fn options_that_do_not_go_together() {
     bezzel("count queens --b-file").exits(2).warns("needs a range");
     bezzel("count queens -p n=4..6 --part 1/2").exits(2).warns("single run");
     bezzel("count queens --part 0/2").exits(2).warns("from 1");
-    bezzel("solve queens --all --unique").exits(2);
+    let errors = bezzel("solve queens --all --unique --json").exits(2).lines("error");
+    assert!(errors[0]["message"].as_str().unwrap().contains("--unique"));
+    bezzel("count queens --engine sat --part 1/2 --proof unused").exits(2).warns("--proof");
 }
 
 #[test]

@@ -84,6 +84,26 @@ fn merge_refuses_anything_but_each_part_once() {
     with_last(&good.replace(r#""format":1"#, r#""format":2"#), "format 2");
 }
 
+/// Parts come from other machines and other builds, whose hashes must be the same.
+#[test]
+fn a_part_that_another_build_wrote_is_accepted() {
+    let part = r#"{
+      "type": "result",
+      "complete": true,
+      "part": {
+        "format": 1,
+        "index": 1,
+        "of": 1,
+        "finished": true,
+        "sum": "11928000",
+        "divisor": "840",
+        "fingerprint": "7bf7889f1010d0313a4b050e1fecb1dc",
+        "checksum": "f0be66505dd6a5e03a1468a792a2249a"
+      }
+    }"#;
+    assert_eq!(Scratch::with("part.json", part).bezzel("merge part.json").ok().out, "14200\n");
+}
+
 #[test]
 fn an_unfinished_part_is_named_as_missing() {
     let scratch = Scratch::new();

@@ -17,7 +17,7 @@ fn main() -> Result<(), Error> {
     let answer = solver.tally(&mut |_: &[i64]| Ok(()))?;
     match answer.count {
         Some(count) => println!("{count} solutions"),
-        None => println!("cancelled after finding {} solutions", answer.at_least),
+        None => println!("cancelled; there are at least {} solutions", answer.at_least),
     }
     Ok(())
 }

@@ -1,8 +1,11 @@
 //! Errors as people see them, with the source line, and as JSON.
 
+use std::io::Write;
+
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use bezzel::render::plain;
 use bezzel::{Diagnostic, Error};
+use itertools::Itertools;
 use serde_json::{Map, Value};
 
 /// Every error as a diagnostic, if only one with a message.
@@ -42,4 +45,12 @@ pub fn json(diagnostic: &Diagnostic) -> Map<String, Value> {
         ("column", place.map(|place| place.column()).into()),
     ];
     fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
+/// Gives a program that asked for JSON an `error` line for a fault in the arguments too.
+pub fn report_usage_as_json(error: &clap::Error) {
+    let text = error.to_string();
+    let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    let diagnostic = Diagnostic { message: cause.split_whitespace().join(" "), ..Diagnostic::default() };
+    _ = writeln!(std::io::stdout(), "{}", Value::Object(json(&diagnostic)));
 }

@@ -25,6 +25,7 @@ pub fn time(duration: Duration) -> String {
 /// The same for a number of seconds, which may be more than a `Duration` holds.
 pub fn seconds(seconds: f64) -> String {
     let (value, unit) = match seconds {
+        ..5e-5 => return "<0.1 ms".into(),
         ..0.9995 => (seconds * 1e3, "ms"),
         ..100.0 => (seconds, "s"),
         ..6000.0 => (seconds / 60.0, "min"),

@@ -150,8 +150,9 @@ impl Compare {
             (None, Some(optimum)) => format!("optimum {optimum}"),
             (None, None) => "solved".into(),
         };
-        let [nodes, conflicts, clauses] = ["nodes", "conflicts", "clauses"]
-            .map(|counter| answer.stats.get(counter).map_or("-".into(), |count| count.to_string()));
+        let [nodes, conflicts, clauses] = [&["nodes"][..], &["conflicts", "failures"], &["clauses"]].map(|names| {
+            names.iter().find_map(|name| answer.stats.get(name)).map_or("-".into(), |count| count.to_string())
+        });
         [side.engine.into(), answer.method.into(), found, words::time(side.time), nodes, conflicts, clauses]
     }
 

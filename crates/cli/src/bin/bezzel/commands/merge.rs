@@ -79,7 +79,10 @@ fn add_stats<'a>(all: impl Iterator<Item = &'a Value>) -> Map<String, Value> {
         let total = totals.entry(name).or_insert(0.into());
         *total = match (total.as_u64(), amount.as_u64()) {
             (Some(total), Some(amount)) => total.saturating_add(amount).into(),
-            _ => (total.as_f64().unwrap_or_default() + amount.as_f64().unwrap_or_default()).into(),
+            _ => {
+                let seconds = total.as_f64().unwrap_or_default() + amount.as_f64().unwrap_or_default();
+                ((seconds * 1e6).round() / 1e6).into()
+            }
         };
     }
     totals

@@ -156,7 +156,10 @@ impl Solve {
                 (format!("incomplete{best}"), Some(describe_incomplete(answer)))
             }
             (0, _) => same("no solution"),
-            (1, _) if self.unique => ("unique".into(), Some(format!("unique: this is the only solution{optimum}"))),
+            (1, _) if self.unique => {
+                let scope = if self.solving.up_to_symmetry { " up to symmetry" } else { "" };
+                ("unique".into(), Some(format!("unique{scope}: this is the only solution{optimum}")))
+            }
             (1, Some(optimum)) => same(&format!("optimal: {optimum}")),
             (1, None) => ("solved".into(), None),
             _ => ("not unique".into(), Some(format!("not unique: here are two solutions{optimum}"))),

@@ -146,6 +146,9 @@ impl Run<'_> {
         let options = self.options(solving, engine)?;
         let solver = Solver::from_instance(self.instance()?, options)?;
         self.kept.push(Box::new(solver.clone()));
+        if solving.up_to_symmetry && solver.instance().symmetries(self.stop())?.is_empty() {
+            self.announce("the problem has no map under [symmetry], so each solution is a class of its own");
+        }
         self.loaded = Some(Instant::now());
         self.progress().facts().engine = Some(solver.options().engine.name());
         Ok(solver)
