@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bezzel_model::flat::{FlatModel, Lit, Pick, Role, ValueOrder, VarId};
+use bezzel_model::flat::{Constraint, FlatModel, Hints, Lit, Pick, Role, ValueOrder, VarId};
 use fastrand::Rng;
 
 use super::solver::Solver;
@@ -14,6 +14,8 @@ const SCAN_BUDGET: usize = 1 << 25;
 const LARGE: u64 = 256;
 /// The failure of a propagator over more variables than this says little about any one of them.
 const WIDEST_BLAME: usize = 64;
+/// The most literals in covers, all of which each choice reads.
+const MOST_COVER_LITS: usize = 1 << 17;
 
 /// Which value a variable tries first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +52,8 @@ pub(super) struct Brancher {
     cursor: Slot,
     /// For each variable, 1 plus the failures that it took part in (Boussemart et al. 2004).
     weights: Vec<f32>,
+    /// Lists of literals of which exactly one holds. Such a list is a variable in all but name.
+    covers: Arc<[Vec<Lit>]>,
     pub phases: Vec<i64>,
     pub random: Rng,
     /// The variable whose last choice has just been refuted.
@@ -73,10 +77,22 @@ impl Layout {
         self.groups.push(Group { end: self.vars.len(), pick, value, completes });
     }
 
-    fn finish(self, store: &mut Store, seed: u64) -> Brancher {
+    fn finish(self, model: &FlatModel, store: &mut Store, seed: u64) -> Brancher {
+        let is_choice = |lit: &Lit| store.is_binary(lit.var) && model.variables[lit.var.index()].role == Role::Decision;
+        let covers = model.constraints.iter().filter_map(|constraint| match constraint {
+            Constraint::Count { lits, min: 1, max: 1 } if lits.iter().all(is_choice) => {
+                Some(lits.iter().copied().filter(|&lit| !store.is_true(lit) && !store.is_false(lit)).collect())
+            }
+            _ => None,
+        });
+        let mut covers: Vec<Vec<Lit>> = covers.collect();
+        if model.hints != Hints::default() || covers.iter().map(Vec::len).sum::<usize>() > MOST_COVER_LITS {
+            covers.clear();
+        }
         Brancher {
             vars: self.vars.into(),
             groups: self.groups,
+            covers: covers.into(),
             cursor: store.add_slots([0]),
             weights: vec![1.0; store.vars().len()],
             phases: store.vars().map(|var| store.lo(var)).collect(),
@@ -100,7 +116,7 @@ impl Brancher {
         layout.add(hints.branch.iter().copied(), pick, value, true);
         layout.add(model.vars().take(model.declared()), other_pick, value, true);
         layout.add(store.vars(), Pick::Auto, Value::Hinted(ValueOrder::Auto), true);
-        layout.finish(store, 0)
+        layout.finish(model, store, 0)
     }
 
     /// For one solution. It follows the hints if `hinted`, and uses `value` where they are silent.
@@ -116,7 +132,7 @@ impl Brancher {
         let value = if solver.wiring.orders.is_empty() { value } else { Value::Phase };
         layout.add(declared, Pick::Auto, value, false);
         layout.add(solver.store.vars(), Pick::Auto, Value::Phase, false);
-        layout.finish(&mut solver.store, seed)
+        layout.finish(model, &mut solver.store, seed)
     }
 
     /// The next decision, unless every variable is fixed.
@@ -128,6 +144,11 @@ impl Brancher {
             store.set_slot(self.cursor, first as u64);
         }
         let group = *self.groups.iter().find(|group| group.end > first)?;
+        if !self.covers.is_empty()
+            && let Some(choice) = self.choose_cover(group.value, store)
+        {
+            return Some(choice);
+        }
         let candidates = &self.vars[first..group.end.min(first + 16 + SCAN_BUDGET / self.vars.len())];
         let large = self.refuted.take().filter(|var| store.size(*var) > LARGE && candidates.contains(var));
         let var = large.unwrap_or_else(|| match group.pick {
@@ -137,6 +158,25 @@ impl Brancher {
         });
         let (lit, share) = self.choose_value(var, group.value, large.is_some(), store);
         Some(Choice { lit, share, completes: group.completes })
+    }
+
+    /// A literal of the open cover that has the fewest left.
+    fn choose_cover(&mut self, value: Value, store: &mut Store) -> Option<Choice> {
+        let (mut fewest, mut tightest) = (usize::MAX, None);
+        for cover in self.covers.iter() {
+            store.spend(cover.len() / 2);
+            let open = cover.iter().filter(|lit| !store.is_fixed(lit.var)).take(fewest).count();
+            if 0 < open && open < fewest {
+                (fewest, tightest) = (open, Some(cover));
+            }
+        }
+        let mut open = tightest?.iter().copied().filter(|lit| !store.is_fixed(lit.var));
+        let lit = match value {
+            Value::Hinted(_) => open.next(),
+            Value::Random => open.nth(self.random.u64(..fewest as u64) as usize),
+            Value::Phase => open.min_by_key(|lit| !lit.admits(self.phases[lit.var.index()])),
+        };
+        Some(Choice { lit: lit?, share: 1.0 / fewest.max(2) as f64, completes: false })
     }
 
     #[inline]

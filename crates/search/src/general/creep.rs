@@ -14,8 +14,9 @@ use super::store::{Conflict, Domains, Pruned, Source, Store};
 const MOST_NEW: usize = 256;
 /// The most terms that one examination may read.
 const MOST_WORK: usize = 1 << 24;
-/// After this many examinations of one fixpoint, branching takes over.
-const MOST_ROUNDS: u32 = 4;
+/// The examinations of one fixpoint after which bounds are compared, and after which branching takes over.
+const FIRST_ROUND: u32 = 4;
+const MOST_ROUNDS: u32 = 8;
 /// A domain larger than this is huge.
 const HUGE: u64 = 1 << 20;
 const MOST_HUGE: usize = 64;
@@ -37,6 +38,11 @@ impl Creep {
     /// Reasons about the variables that have moved since the last call.
     #[cold]
     pub fn examine(&mut self, solver: &mut Solver) -> Result<Verdict, Conflict> {
+        self.rounds += 1;
+        solver.sort_queues(self.rounds.is_multiple_of(2));
+        if self.rounds < FIRST_ROUND {
+            return Ok(Verdict::GoOn);
+        }
         let store = &mut solver.store;
         let bounds = store.vars().map(|var| (store.lo(var), store.hi(var))).collect_vec();
         let has_moved = |var: &VarId| self.bounds.get(var.index()).is_some_and(|&old| old != bounds[var.index()]);
@@ -45,7 +51,6 @@ impl Creep {
 
         let is_wide = moving.iter().any(|&var| store.size(var) > 1 << 12);
         eliminate(moving, solver)?;
-        self.rounds += 1;
         Ok(if is_wide && self.rounds >= MOST_ROUNDS { Verdict::Branch } else { Verdict::GoOn })
     }
 }

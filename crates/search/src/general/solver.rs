@@ -181,7 +181,7 @@ impl Solver {
     /// Bounds that creep for long are left to branching, but never once all variables are fixed.
     pub fn propagate(&mut self) -> Result<bool, Stopped> {
         let mut creep = None::<Creep>;
-        let patience = 4096 + 16 * self.size() as usize;
+        let patience = 4096 + 2 * self.size() as usize;
         while !self.failed {
             match self.run(patience)? {
                 Ok(true) if std::mem::take(&mut self.is_fresh) => self.failed = creep::examine_huge(self).is_err(),
@@ -285,6 +285,13 @@ impl Solver {
                 self.store.spend(self.wiring.scope(propagator as usize).len().min(64));
             }
         }
+    }
+
+    /// Orders what is queued. Along a chain of constraints, one order carries each kind of bound in a single pass,
+    /// where the other takes a pass for each link (Yen 1970).
+    pub fn sort_queues(&mut self, ascending: bool) {
+        self.store.sort_changed(ascending);
+        self.agenda.queues.iter_mut().for_each(|queue| queue.sort(ascending));
     }
 
     /// What the advisor would branch on.

@@ -65,8 +65,9 @@ impl Row {
     }
 }
 
-/// The relaxation, if it is small, has the objective in a sum of several terms, and holds most of the model.
-pub(super) fn recognise(model: &FlatModel, objective: Objective) -> Option<Relaxation> {
+/// The relaxation, if it is small, has the objective in a sum of several terms, and holds most of the model. Of the
+/// occurrences of variables in other constraints, `restated` have a linear form too.
+pub(super) fn recognise(model: &FlatModel, objective: Objective, restated: usize) -> Option<Relaxation> {
     let goal = objective.value.var;
     if model.constraints.len() > MOST_ENTRIES / 8 {
         return None;
@@ -77,13 +78,13 @@ pub(super) fn recognise(model: &FlatModel, objective: Objective) -> Option<Relax
     let is_linear = |constraint: &&Constraint| {
         matches!(constraint, Constraint::Linear { when: None, .. }) || Row::of(model, constraint).is_some()
     };
-    let mut others = 0;
+    let mut others = 0usize;
     model
         .constraints
         .iter()
         .filter(|constraint| !is_linear(constraint))
         .for_each(|other| other.for_each_var(|_| others += 1));
-    let holds_most = rows.iter().map(|row| row.terms.len()).sum::<usize>() >= 2 * others;
+    let holds_most = rows.iter().map(|row| row.terms.len()).sum::<usize>() >= 2 * others.saturating_sub(restated);
     if !is_sum || !holds_most || rows.len() < 2 || rows.len() * vars.len() > MOST_ENTRIES {
         return None;
     }
@@ -97,7 +98,8 @@ pub(super) fn recognise(model: &FlatModel, objective: Objective) -> Option<Relax
         row.terms.iter().for_each(|&(factor, var)| entries[column(var)] += factor as f64 * scale);
     }
     program[rows.len() * vars.len() + column(goal)] = cost_sign(objective) as f64;
-    let mut simplex = Simplex::new(program, vars.len());
+    let opening = definitions(&rows, goal).into_iter().map(|(row, var)| (row, column(var))).collect();
+    let mut simplex = Simplex::new(program, vars.len(), opening);
     for ((row, scale), bounds) in rows.iter().zip(&scales).zip(&mut simplex.bounds[vars.len()..]) {
         *bounds = (row.least as f64 * scale, row.most as f64 * scale);
     }
@@ -107,8 +109,23 @@ pub(super) fn recognise(model: &FlatModel, objective: Objective) -> Option<Relax
         multipliers: vec![0.0; rows.len()],
         sum: Inequality { terms: vars.iter().map(|&var| (var, 0)).collect(), ..Inequality::default() },
         goal,
+        minimises: cost_sign(objective) > 0,
+        best_value: -(cost_sign(objective) as f64) * LARGEST as f64,
         simplex,
     })
+}
+
+/// Equations that define `goal` and then its terms. With those in the basis, the costs lie on the variables that are
+/// chosen; otherwise nearly all would be 0, and the simplex method would wander.
+fn definitions(rows: &[Row], goal: VarId) -> Vec<(usize, VarId)> {
+    let mut unused = (0..rows.len()).filter(|&row| rows[row].least == rows[row].most).collect_vec();
+    let mut define = |var: VarId| {
+        let place = unused.iter().position(|&row| rows[row].terms.iter().any(|term| term.1 == var))?;
+        Some((unused.remove(place), var))
+    };
+    let Some(first) = define(goal) else { return Vec::new() };
+    let terms = rows[first.0].terms.iter().map(|term| term.1).filter(|&var| var != goal);
+    [first].into_iter().chain(terms.filter_map(define)).collect()
 }
 
 /// A row's coefficients by column, its least and greatest sum, and the factor by which the tableau scales it.
@@ -121,6 +138,9 @@ pub(super) struct Relaxation {
     /// The weighted sum of the rows, with a term for each column.
     sum: Inequality,
     goal: VarId,
+    minimises: bool,
+    /// A value of the goal that is better than any in its domain.
+    best_value: f64,
     simplex: Simplex,
 }
 
@@ -145,8 +165,11 @@ impl Propagator for Relaxation {
         for (term, bounds) in self.sum.terms.iter_mut().zip(&mut self.simplex.bounds) {
             (term.1, *bounds) = (0, (store.lo(term.0) as f64, store.hi(term.0) as f64));
         }
+        // The best value still possible must not bind, or every solution that reaches it would look alike.
+        let (low, high) = &mut self.simplex.bounds[self.sum.terms.partition_point(|term| term.0 < self.goal)];
+        (*low, *high) = if self.minimises { (self.best_value, *high) } else { (*low, self.best_value) };
         let (rows, columns) = (self.rows.len(), self.sum.terms.len());
-        let pivots = self.simplex.solve(if store.depth() == 0 { 500 } else { 50 }, &mut self.multipliers);
+        let pivots = self.simplex.solve(if store.depth() == 0 { 100 + 4 * rows } else { 50 }, &mut self.multipliers);
         store.spend((pivots + 2) * (rows + 8) * columns / 6);
 
         self.multipliers.iter_mut().zip(&self.rows).for_each(|(multiplier, row)| *multiplier *= row.3);

@@ -23,13 +23,20 @@ pub(super) struct Simplex {
     /// The values of the `outside` variables, in their order.
     settings: Vec<f64>,
     pivot_row: Vec<f64>,
+    /// The pivots, as rows and columns, that give the first basis.
+    opening: Vec<(usize, usize)>,
+    /// How much it matters that a variable is out of bounds. Those of the opening should stay in the basis.
+    urgencies: Vec<f64>,
     pivots: usize,
 }
 
 impl Simplex {
-    pub fn new(program: Vec<f64>, columns: usize) -> Self {
+    pub fn new(program: Vec<f64>, columns: usize, opening: Vec<(usize, usize)>) -> Self {
         let count = columns + program.len() / columns - 1;
+        let mut urgencies = vec![1.0; count];
+        opening.iter().for_each(|&(_, column)| urgencies[column] = 1e-6);
         Self {
+            urgencies,
             columns,
             tableau: program.clone(),
             program,
@@ -39,6 +46,7 @@ impl Simplex {
             values: vec![0.0; count],
             settings: vec![0.0; columns],
             pivot_row: Vec::new(),
+            opening,
             pivots: 0,
         }
     }
@@ -51,10 +59,13 @@ impl Simplex {
     /// row, such that the rows' weighted sum is at most its bound, and shows the least cost or that there is no solution.
     pub fn solve(&mut self, most_pivots: usize, multipliers: &mut [f64]) -> usize {
         if self.pivots > PIVOTS_PER_BUILD {
-            *self = Self {
-                bounds: std::mem::take(&mut self.bounds),
-                ..Self::new(std::mem::take(&mut self.program), self.columns)
-            };
+            let (program, opening) = (std::mem::take(&mut self.program), std::mem::take(&mut self.opening));
+            *self = Self { bounds: std::mem::take(&mut self.bounds), ..Self::new(program, self.columns, opening) };
+        }
+        for (row, column) in self.opening.iter().copied().filter(|_| self.pivots == 0).collect::<Vec<_>>() {
+            if self.row(row)[column].abs() > SMALLEST_PIVOT {
+                self.pivot(row, column, 1.0);
+            }
         }
         let (rows, start) = (self.basic.len(), self.pivots);
         self.settle();
@@ -91,11 +102,12 @@ impl Simplex {
 
     /// The basic variable furthest out of bounds, with 1 if it is too great and -1 if it is too small.
     fn worst_row(&self) -> Option<(usize, f64)> {
-        let (mut worst, mut furthest) = (None, 10.0 * TOLERANCE);
+        let (mut worst, mut furthest) = (None, 0.0);
         for (row, &var) in self.basic.iter().enumerate() {
             let (below, above) = (self.bounds[var].0 - self.values[var], self.values[var] - self.bounds[var].1);
-            if below.max(above) > furthest {
-                (worst, furthest) = (Some((row, if above > below { 1.0 } else { -1.0 })), below.max(above));
+            let distance = below.max(above) * self.urgencies[var];
+            if below.max(above) > 10.0 * TOLERANCE && distance > furthest {
+                (worst, furthest) = (Some((row, if above > below { 1.0 } else { -1.0 })), distance);
             }
         }
         worst

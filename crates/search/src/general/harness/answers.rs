@@ -27,7 +27,9 @@ impl Engine for General {
     ) -> Result<Outcome, EngineError> {
         let objective = model.objective.filter(|_| matches!(question, Question::Optimise));
         match self.0 {
-            Some(kind) => Ok(portfolio::solve_with(&[(kind, 1)], model, objective, &mut { u64::MAX }, settings, sink)),
+            Some(kind) => {
+                Ok(portfolio::solve_with(|_, _| vec![(kind, 1)], model, objective, &mut { u64::MAX }, settings, sink))
+            }
             None => crate::general::run(model, question, settings, sink),
         }
     }

@@ -5,6 +5,7 @@ use bezzel_model::flat::{FlatModel, Lit, Test, VarId};
 use fastrand::Rng;
 use itertools::Itertools;
 
+use crate::general::bounding::Bound;
 use crate::general::builder::Purpose;
 use crate::general::setup;
 use crate::general::solver::Solver;
@@ -13,9 +14,10 @@ use crate::general::store::{Domains, Source};
 const STEPS: usize = 60;
 
 pub(super) fn check(model: &FlatModel, solutions: &[Vec<i64>], random: &mut Rng) {
+    let bound = model.objective.and_then(|objective| Bound::recognise(model, objective));
     // Tracing gives reasons for all that listing does, and learning adds variables and propagators of its own.
     for purpose in [Purpose::Enumerate, Purpose::Trace, Purpose::Learn] {
-        let solver = setup::solver(model, purpose, model.objective, &Stop::default()).unwrap();
+        let solver = setup::solver(model, purpose, bound.as_ref(), &Stop::default()).unwrap();
         Walk { model, solutions, solver, explains: purpose != Purpose::Enumerate, choices: Vec::new() }.run(random);
     }
 }

@@ -11,8 +11,9 @@ use itertools::Itertools;
 use super::answers::{General, STRATEGIES, ask};
 use super::cases::Maker;
 use super::{KINDS, pruning};
+use crate::general::Stepper;
+use crate::general::bounding::Bound;
 use crate::general::portfolio::Kind;
-use crate::general::{Stepper, bounding};
 
 const WIDE: i64 = 1_000_000_000_000;
 
@@ -192,14 +193,14 @@ fn knapsacks_reach_the_optimum_of_brute_force() {
             .iter_mut()
             .for_each(|values| values.push(worth.iter().map(|term| term.0 * values[term.1.index()]).sum()));
         aim_at(&mut model, worth, Sense::Maximize);
-        assert!(bounding::applies(&model, model.objective.unwrap()));
+        assert!(Bound::recognise(&model, model.objective.unwrap()).is_some());
         assert_eq!(optimum(&model), solutions.iter().map(|values| values[7]).max());
         pruning::check(&model, &solutions, &mut random);
     }
 }
 
 #[test]
-fn tours_reach_the_optimum_of_brute_force() {
+fn tours_and_assignments_reach_the_optimum_of_brute_force() {
     for seed in 0..60 {
         let (mut random, mut model, places) = (Rng::with_seed(seed), FlatModel::default(), 3 + seed as usize % 5);
         let costs = (0..places * places).map(|_| random.i64(-10..90)).collect_vec();
@@ -207,7 +208,12 @@ fn tours_reach_the_optimum_of_brute_force() {
             if seed % 2 == 0 { costs[a * places + b] } else { costs[a.min(b) * places + a.max(b)] }
         };
         let next = variables(&mut model, places, 1, places as i64);
-        model.add(Constraint::Circuit { next: next.iter().map(|&var| shifted(var, -1)).collect() });
+        let items = next.iter().map(|&var| shifted(var, -1)).collect();
+        model.add(if seed < 45 {
+            Constraint::Circuit { next: items }
+        } else {
+            Constraint::AllDifferent { items, except: None }
+        });
         model.add(Constraint::Clause(next[..2].iter().map(|&var| Lit::at_most(var, 2)).collect()));
         let mut legs = Vec::new();
         for (from, &input) in next.iter().enumerate() {
@@ -223,7 +229,7 @@ fn tours_reach_the_optimum_of_brute_force() {
         });
         let solutions = completed.filter(|values| model.holds(values)).collect_vec();
         let totals = solutions.iter().map(|values| values[2 * places]);
-        assert!(bounding::applies(&model, model.objective.unwrap()));
+        assert!(Bound::recognise(&model, model.objective.unwrap()).is_some());
         assert_eq!(optimum(&model), if sense == Sense::Minimize { totals.min() } else { totals.max() });
         pruning::check(&model, &solutions, &mut random);
     }

@@ -112,6 +112,9 @@ impl Learner {
         self.glue += u64::from(self.analysis.glue);
         self.codes.clear();
         self.codes.extend(self.analysis.nogood.iter().map(|&(lit, _)| clauses.atoms.intern(!lit, store)));
+        // Of a wide domain's countless bounds, only those in clauses get atoms.
+        let wide = self.codes.iter().zip(&self.analysis.nogood).filter(|(_, (lit, _))| !store.is_dense(lit.var));
+        wide.for_each(|(code, _)| self.activity.bump(code.atom()));
         self.brancher.refuted = Some(first.var);
 
         self.backjump(self.analysis.nogood.get(1).map_or(0, |&(_, depth)| depth as usize));

@@ -11,6 +11,7 @@ use bezzel_model::flat::{FlatModel, Objective, Sense, ValueOrder};
 
 pub(super) use self::policy::Kind;
 use self::strategy::{Dives, Prospect, Strategy, Systematic};
+use super::bounding::Bound;
 use super::branch::{Brancher, Value};
 use super::builder::Purpose;
 use super::learning::Learner;
@@ -56,6 +57,7 @@ struct Member {
 struct Task<'a> {
     model: &'a FlatModel,
     objective: Option<Objective>,
+    bound: Option<Bound>,
     settings: &'a Settings,
 }
 
@@ -69,7 +71,7 @@ impl Task<'_> {
         let (model, seed) = (self.model, self.settings.seed);
         let purpose = if kind == Kind::Learning { Purpose::Learn } else { Purpose::Dive };
         let mut solver =
-            setup::solver(model, purpose, self.objective.filter(|_| kind == Kind::Bounded), &self.settings.stop)?;
+            setup::solver(model, purpose, self.bound.as_ref().filter(|_| kind == Kind::Bounded), &self.settings.stop)?;
         self.objective.inspect(|objective| solver.store.log_changes_of(objective.value.var));
         let value = match kind {
             Kind::Systematic if self.objective.is_none() => Value::Hinted(ValueOrder::Min),
@@ -182,19 +184,21 @@ pub(super) fn solve(
     settings: &Settings,
     sink: &mut dyn Sink,
 ) -> Outcome {
-    solve_with(&policy::team(model, objective), model, objective, budget, settings, sink)
+    solve_with(policy::team, model, objective, budget, settings, sink)
 }
 
-/// Solves with these strategies, each with its usual share of the work.
+/// Solves with the strategies that `team` picks, once it knows whether there is a relaxation.
 pub(super) fn solve_with(
-    team: &[(Kind, u64)],
+    team: impl FnOnce(&FlatModel, bool) -> Vec<(Kind, u64)>,
     model: &FlatModel,
     objective: Option<Objective>,
     budget: &mut u64,
     settings: &Settings,
     sink: &mut dyn Sink,
 ) -> Outcome {
-    let task = Task { model, objective, settings };
+    let bound = objective.and_then(|objective| Bound::recognise(model, objective));
+    let team = team(model, bound.is_some());
+    let task = Task { model, objective, bound, settings };
     let mut members: Vec<Member> = team.iter().map(|&(kind, share)| Member::new(kind, share)).collect();
     let mut outcome = Outcome { method: METHOD, ..Outcome::default() };
     let (mut best, mut floor) = (None::<Found>, None::<i128>);

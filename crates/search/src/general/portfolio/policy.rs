@@ -1,9 +1,8 @@
 //! Which strategies take part, and how they share the work. It reads the model's structure and work counters only.
 
-use bezzel_model::flat::{Constraint, FlatModel, Hints, Objective};
+use bezzel_model::flat::{Constraint, FlatModel, Hints};
 
 use super::strategy::Prospect;
-use crate::general::bounding;
 use crate::general::propagators::for_each_holed_var;
 
 /// Learning logs each value that goes, so it is left out if the domains that get holes hold more than this.
@@ -27,7 +26,7 @@ pub(in crate::general) enum Kind {
 }
 
 /// The strategies, most promising first, each with its usual share of the work.
-pub(super) fn team(model: &FlatModel, objective: Option<Objective>) -> Vec<(Kind, u64)> {
+pub(super) fn team(model: &FlatModel, has_relaxation: bool) -> Vec<(Kind, u64)> {
     let is_scheduling = |constraint: &Constraint| {
         matches!(
             constraint,
@@ -37,7 +36,7 @@ pub(super) fn team(model: &FlatModel, objective: Option<Objective>) -> Vec<(Kind
     let (schedules, is_hinted) = (model.constraints.iter().any(is_scheduling), model.hints != Hints::default());
     let mut team = Vec::new();
     team.extend(is_hinted.then_some((Kind::Systematic, 48)));
-    team.extend(objective.filter(|&objective| bounding::applies(model, objective)).map(|_| (Kind::Bounded, 16)));
+    team.extend(has_relaxation.then_some((Kind::Bounded, 16)));
     let mut pair = [(Kind::Dives, if schedules { 2 } else { 4 }), (Kind::Learning, if schedules { 32 } else { 16 })];
     if schedules {
         pair.reverse();

@@ -4,21 +4,22 @@ mod cliques;
 mod phases;
 
 use bezzel_model::engine::{Stop, Stopped};
-use bezzel_model::flat::{Constraint, FlatModel, Objective, Role};
+use bezzel_model::flat::{Constraint, FlatModel, Role};
 
 pub(super) use phases::favour_objective;
 
-use super::bounding;
+use super::bounding::Bound;
 use super::builder::{Builder, Purpose};
 use super::solver::Solver;
 
-/// A solver for `model`, before any propagation. Given an objective, it also gets the relaxations that bound it.
+/// A solver for `model`, before any propagation.
 pub(super) fn solver(
     model: &FlatModel,
     purpose: Purpose,
-    bounded: Option<Objective>,
+    bound: Option<&Bound>,
     stop: &Stop,
 ) -> Result<Solver, Stopped> {
+    let model = bound.and_then(|bound| bound.extended.as_ref()).unwrap_or(model);
     // Learning costs the most for each literal and each hole, so it starts from the domains that the root leaves.
     let mut plain = (purpose == Purpose::Learn).then(|| solver(model, Purpose::Enumerate, None, stop)).transpose()?;
     let is_alive = plain.as_mut().map_or(Ok(false), Solver::propagate)?;
@@ -30,12 +31,7 @@ pub(super) fn solver(
     let merged = cliques::merge(model, stop)?;
     builder.post(model.constraints.iter().enumerate().filter(|&(place, _)| !merged.covered[place]))?;
     builder.post(merged.cliques.iter().map(|(place, clique)| (*place, clique)))?;
-    if let Some(objective) = bounded {
-        builder.attempt(|builder| {
-            bounding::post(builder, model, objective);
-            Ok(())
-        });
-    }
+    bound.inspect(|bound| bound.post(&mut builder));
     Ok(builder.finish())
 }
 

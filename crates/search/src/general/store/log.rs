@@ -60,7 +60,11 @@ pub(in crate::general) struct Entry {
     pub lo: i64,
     pub hi: i64,
     bits: u64,
+    /// One past the place of its variable's previous entry, or 0; and likewise of the one `stride` entries back. The
+    /// strides form a skew binary list (Myers 1983), so that a long history is searched in logarithmic time.
     pub(super) previous: u32,
+    jump: u32,
+    stride: u32,
 }
 
 /// Whether `lit` implies `other`, of the same variable, whatever the domain.
@@ -175,26 +179,37 @@ impl Store {
         })
     }
 
+    /// The latest entry of `var` that `is_early`, as all before it are, and the one after it.
+    #[inline(always)]
+    fn search(
+        &self,
+        var: VarId,
+        is_early: impl Fn(usize, &Entry) -> bool,
+    ) -> (Option<(usize, &Entry)>, Option<&Entry>) {
+        let at = |link: u32| link.checked_sub(1).map(|place| (place as usize, &self.log[place as usize]));
+        let (mut here, mut after) = (at(self.cells[var.index()].last_entry), None);
+        while let Some((_, entry)) = here.filter(|&(place, entry)| !is_early(place, entry)) {
+            let far = at(entry.jump).filter(|&(place, far)| entry.stride > 1 && !is_early(place, far));
+            (here, after) = (far.or_else(|| at(entry.previous)), Some(entry));
+        }
+        (here, after)
+    }
+
     /// The place of the entry that made a true literal true, unless it holds at the root.
     #[inline]
     pub fn entry_of(&self, lit: Lit) -> Option<usize> {
-        let (cell, value) = (&self.cells[lit.var.index()], lit.value);
-        let mut history = self.history(lit.var);
+        let Lit { var, value, .. } = lit;
+        let (cell, (lo, hi)) = (&self.cells[var.index()], self.root_bounds[var.index()]);
         let found = match lit.test {
-            Test::Eq => history.next(),
-            Test::Le => history.find(|(_, entry)| entry.hi > value),
-            Test::Gt => history.find(|(_, entry)| entry.lo <= value),
-            Test::Ne if cell.shape == Shape::Word => history.find(|(_, entry)| word_has(entry.bits, cell.base, value)),
-            Test::Ne => {
-                let (lo, hi) = self.root_bounds[lit.var.index()];
-                if value < lo || value > hi {
-                    None
-                } else if self.is_hole(lit.var, value) {
-                    self.hole_entry(lit)
-                } else {
-                    history.find(|(_, entry)| entry.lo <= value && value <= entry.hi)
-                }
+            Test::Eq => self.search(var, |_, _| true).0,
+            Test::Le => self.search(var, |_, entry| entry.hi > value).0,
+            Test::Gt => self.search(var, |_, entry| entry.lo <= value).0,
+            Test::Ne if cell.shape == Shape::Word => {
+                self.search(var, |_, entry| word_has(entry.bits, cell.base, value)).0
             }
+            Test::Ne if value < lo || value > hi => None,
+            Test::Ne if self.is_hole(var, value) => self.hole_entry(lit),
+            Test::Ne => self.search(var, |_, entry| entry.lo <= value && value <= entry.hi).0,
         };
         found.filter(|(_, entry)| entry.depth > 0).map(|(place, _)| place)
     }
@@ -208,7 +223,8 @@ impl Store {
 
     /// Logs `lit`, which is about to leave its variable these bounds and bits.
     pub(super) fn record(&mut self, lit: Lit, lo: i64, hi: i64, bits: u64, why: Why) {
-        let (var, cell) = (lit.var, &mut self.cells[lit.var.index()]);
+        let (var, cell) = (lit.var, &self.cells[lit.var.index()]);
+        let is_whole = cell.binary || lit.test == Test::Eq;
         let mut entry = Entry {
             lit,
             cause: Cause { source: self.source, why },
@@ -216,13 +232,15 @@ impl Store {
             lo: cell.lo,
             hi: cell.hi,
             bits: cell.bits,
-            previous: cell.last_entry,
+            previous: 0,
+            jump: 0,
+            stride: 0,
         };
         if self.explaining && cell.shape != Shape::Word && lit.test == Test::Ne {
             self.hole_entries.insert((var, lit.value), self.log.len() as u32);
         }
-        self.log.push(entry);
-        if !cell.binary && lit.test != Test::Eq {
+        self.append(entry);
+        if !is_whole {
             (entry.cause.source, entry.bits) = (Source::DOMAIN, bits);
             match lit.test {
                 Test::Le => entry.hi = lit.value,
@@ -231,13 +249,24 @@ impl Store {
             }
             if entry.lo != lo || entry.hi != hi {
                 entry.lit = if entry.lo != lo { !Lit::at_most(var, lo - 1) } else { Lit::at_most(var, hi) };
-                self.log.push(Entry { previous: self.log.len() as u32, ..entry });
+                self.append(entry);
             }
             if lo == hi {
-                self.log.push(Entry { lit: Lit::equals(var, lo), lo, hi, previous: self.log.len() as u32, ..entry });
+                self.append(Entry { lit: Lit::equals(var, lo), lo, hi, ..entry });
             }
         }
-        cell.last_entry = self.log.len() as u32;
+    }
+
+    /// Links an entry to its variable's history.
+    #[inline(always)]
+    fn append(&mut self, entry: Entry) {
+        let previous = std::mem::replace(&mut self.cells[entry.lit.var.index()].last_entry, self.log.len() as u32 + 1);
+        let at = |link: u32| self.log.get((link as usize).wrapping_sub(1));
+        let (jump, stride) = match at(previous).and_then(|last| Some((last, at(last.jump)?))) {
+            Some((last, far)) if last.stride == far.stride => (far.jump, 2 * far.stride + 1),
+            _ => (previous, 1),
+        };
+        self.log.push(Entry { previous, jump, stride, ..entry });
     }
 }
 
@@ -252,12 +281,7 @@ impl<'a> Past<'a> {
     /// The first entry of `var` since this moment, which holds its domain at this moment.
     #[inline]
     fn next_entry(&self, var: VarId) -> Option<&Entry> {
-        let (mut next, mut found) = (self.store.cells[var.index()].last_entry, None);
-        while next > self.length {
-            let entry = &self.store.log[next as usize - 1];
-            (next, found) = (entry.previous, Some(entry));
-        }
-        found
+        self.store.search(var, |place, _| place < self.length as usize).1
     }
 
     fn was_hole(&self, var: VarId, value: i64) -> bool {

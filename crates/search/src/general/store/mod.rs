@@ -281,6 +281,11 @@ impl Store {
         Some((var, std::mem::take(&mut cell.pending), cell.changer))
     }
 
+    /// Queues the changed variables by their numbers, which ascend or else descend.
+    pub fn sort_changed(&mut self, ascending: bool) {
+        self.changed.sort(ascending);
+    }
+
     /// Says which events on each variable are worth queueing it for. Until then, none is.
     pub fn await_events(&mut self, events: impl Fn(VarId) -> u8) {
         self.changed = Ring::new(self.cells.len());

@@ -26,6 +26,12 @@ impl Ring {
         self.tail = self.tail.wrapping_add(condition.into());
     }
 
+    pub fn sort(&mut self, ascending: bool) {
+        let mut items: Vec<u32> = std::iter::from_fn(|| self.pop()).collect();
+        items.sort_unstable_by_key(|&item| if ascending { item } else { !item });
+        items.into_iter().for_each(|item| self.push_if(item, true));
+    }
+
     #[inline(always)]
     pub fn pop(&mut self) -> Option<u32> {
         if self.head == self.tail {
