@@ -144,11 +144,12 @@ impl Run<'_> {
             // The more partial solutions its states have stood for, the more of the rival's cost it may risk.
             let trust = (progress.sharing / 200.0).min(1.0);
             let risk = rival * trust * trust;
-            progress.spent < (self.thrift() * rival / 500.0).min(100.0 * MILLISECOND)
+            progress.spent < (self.thrift() * rival / 500.0).min(20.0 * MILLISECOND)
                 || progress.spent + progress.ahead < risk && !is_too_long
         };
         let mut progress = Progress::default();
-        let count = match memo.count(self.settings.memory_limit, self.stop(), &mut progress, &mut go_on) {
+        // The limit is on the whole process, and the allocator keeps much of what earlier layers have freed.
+        let count = match memo.count(self.settings.memory_limit / 4, self.stop(), &mut progress, &mut go_on) {
             Ok(None) => return Ok(None),
             count => count.ok().flatten(),
         };

@@ -1,13 +1,13 @@
 //! The questions whose answers are solutions.
 
 use bezzel_model::engine::schedule::Halt;
-use bezzel_model::engine::{Outcome, Question, Settings, Sink, Stopped};
+use bezzel_model::engine::{Method, Outcome, Question, Settings, Sink, Stopped};
 use bezzel_model::flat::{FlatModel, Hints};
+use rustc_hash::FxHashSet;
 
 use super::{ASKED_FOR, IS_SMALL, PROPAGATES, Run, beyond_kernel, refuted};
 use crate::cost::{Cost, MILLISECOND, SECOND};
 use crate::kernel::{Attempt, Kernel};
-use crate::lists::Lists;
 use crate::parity::{parity, refute};
 use crate::structure::{Effort, Reduced, option_count};
 
@@ -17,11 +17,12 @@ const FINDING: Cost = 2.0 * MILLISECOND;
 const FINDING_OPTIONS: u128 = 2048;
 /// What the kernel may spend on a listing before it is surveyed and shared out.
 const LISTING: Cost = MILLISECOND;
-/// A listing with more solutions is not small.
+/// The solutions that it may hand over by then, which the rest of the listing leaves out.
 const LISTING_SOLUTIONS: usize = 64;
 const ENDLESS_LISTING: Cost = 1e5 * SECOND;
 const LISTING_OPTIONS: u128 = 1 << 16;
 
+const IS_COVER: &str = "The problem is an exact cover with conflicts.";
 const HINTED: &str = "The problem has search hints, which only the general backtracker follows.";
 
 impl Run<'_> {
@@ -47,8 +48,8 @@ impl Run<'_> {
         }
         let reduced = Reduced::new(&structure);
         match self.attempt(&reduced, true, sink) {
-            Some(outcome) => Ok(outcome),
-            None => self.backtrack(model, Question::Find, sink, LEARNS),
+            Attempted::Ended(outcome) => Ok(outcome),
+            Attempted::Gave(_) => self.backtrack(model, Question::Find, sink, LEARNS),
         }
     }
 
@@ -79,9 +80,24 @@ impl Run<'_> {
             None => {}
         }
         let reduced = Reduced::new(&structure);
-        if let Some(outcome) = self.attempt(&reduced, false, sink) {
-            return Ok(outcome);
-        }
+        let mut given = match self.attempt(&reduced, false, sink) {
+            Attempted::Ended(outcome) => return Ok(outcome),
+            Attempted::Gave(given) => given,
+        };
+        let mut pass_on_new =
+            |values: &[i64]| if !given.is_empty() && given.remove(values) { Ok(()) } else { sink.solution(values) };
+        let outcome = match self.list_at_length(&reduced, &mut pass_on_new) {
+            Err(Halt::Stopped) => {
+                Outcome { method: Method::Kernel.name(), reason: IS_COVER.into(), ..Outcome::default() }
+            }
+            outcome => outcome?,
+        };
+        debug_assert!(given.is_empty() || !outcome.complete);
+        Ok(Outcome { count: &outcome.count + given.len(), ..outcome })
+    }
+
+    fn list_at_length(&self, reduced: &Reduced<'_>, sink: &mut dyn Sink) -> Result<Outcome, Halt> {
+        let model = reduced.structure.model;
         let kernel = Kernel::new(&reduced.cover, &[], SECOND / 2.0, self.level, self.stop())?;
         if self.is_auto() && self.propagation_pays(model, &kernel)? {
             return self.backtrack(model, Question::List, sink, PROPAGATES);
@@ -91,7 +107,7 @@ impl Run<'_> {
         let shuffled = (kernel.cost > ENDLESS_LISTING).then(|| reduced.cover.shuffled(self.settings.seed));
         let kernel =
             shuffled.as_ref().map_or(Ok(kernel), |cover| Kernel::new(cover, &[], 0.0, self.level, self.stop()))?;
-        let reason = if self.is_auto() { "The problem is an exact cover with conflicts." } else { ASKED_FOR };
+        let reason = if self.is_auto() { IS_COVER } else { ASKED_FOR };
         Ok(Outcome { reason: reason.into(), ..kernel.list(&reduced.decoder(), self.settings, sink)? })
     }
 
@@ -122,26 +138,41 @@ impl Run<'_> {
         Ok(Outcome { complete: outcome.complete || outcome.count == 1u8.into(), ..outcome })
     }
 
-    /// Answers a small problem, for its `first` solution or for all. The sink hears nothing unless it succeeds.
-    fn attempt(&self, reduced: &Reduced<'_>, first: bool, sink: &mut dyn Sink) -> Option<Outcome> {
+    /// Searches briefly, for the `first` solution or for all, and hands over those that it finds.
+    fn attempt(&self, reduced: &Reduced<'_>, first: bool, sink: &mut dyn Sink) -> Attempted {
         let shuffled = (first && self.settings.seed != 0).then(|| reduced.cover.shuffled(self.settings.seed));
-        let cover = shuffled.as_ref().unwrap_or(&reduced.cover);
-        let mut attempt = Attempt::new(cover, if first { FINDING } else { LISTING }, self.level, self.stop())?;
-        let mut found = Lists::default();
+        let (cover, mut given) = (shuffled.as_ref().unwrap_or(&reduced.cover), FxHashSet::default());
+        let Some(mut attempt) = Attempt::new(cover, if first { FINDING } else { LISTING }, self.level, self.stop())
+        else {
+            return Attempted::Gave(given);
+        };
+        let (decoder, mut is_enough) = (reduced.decoder(), false);
         let exhausted = attempt.list(first, &mut |options| {
-            found.push(options.iter().copied());
-            if first || found.len() > LISTING_SOLUTIONS { Err(Stopped) } else { Ok(()) }
-        });
-        if !(exhausted || first && found.len() == 1) {
-            return None;
-        }
-        let (decoder, mut values, mut given) = (reduced.decoder(), Vec::new(), 0usize);
-        let all_wanted = found.iter().all(|options| {
+            let mut values = Vec::new();
             decoder.decode(options, &mut values);
-            given += 1;
-            sink.solution(&values).is_ok()
+            is_enough = sink.solution(&values).is_err() || first;
+            given.insert(values);
+            if is_enough || given.len() == LISTING_SOLUTIONS { Err(Stopped) } else { Ok(()) }
         });
-        let reason = if self.is_auto() { IS_SMALL } else { ASKED_FOR }.into();
-        Some(Outcome { complete: first || all_wanted, reason, ..attempt.outcome(given.into()) })
+        if !exhausted && !is_enough {
+            return Attempted::Gave(given);
+        }
+        let reason = if !self.is_auto() {
+            ASKED_FOR
+        } else if exhausted {
+            IS_SMALL
+        } else {
+            IS_COVER
+        }
+        .into();
+        Attempted::Ended(Outcome { complete: first || exhausted, reason, ..attempt.outcome(given.len().into()) })
     }
+}
+
+/// How a brief search went.
+enum Attempted {
+    /// It answered the question, or the sink wanted no more.
+    Ended(Outcome),
+    /// It gave up, after handing over these solutions.
+    Gave(FxHashSet<Vec<i64>>),
 }

@@ -230,9 +230,9 @@ impl<'c> Attempt<'c> {
         self.0.count(&[]).ok().map(|counts| counts[0])
     }
 
-    /// Hands over solutions, and tells whether they were all. With `first` it heads straight for one.
+    /// Hands over solutions, and tells whether they were all. Small batches reach the first ones soonest.
     pub fn list(&mut self, first: bool, emit: &mut dyn FnMut(&[u32]) -> Result<(), Stopped>) -> bool {
-        self.0.batch = if first { 2 } else { self.0.batch };
+        self.0.batch = if first { 2 } else { 8 };
         self.0.list(emit).is_ok()
     }
 

@@ -17,7 +17,7 @@ pub(super) const HIGH_BITS: u32 = 8;
 /// The pieces that wait before they are multiplied. Fewer than 2^15 products of 16 bytes add up within 128 bits.
 const WAITING: usize = 512;
 
-/// A product of eight factors is nearly always below 2^26, and then all waiting terms add up within 64 bits.
+/// A product of eight factors is nearly always below 2^26, and then the waiting pieces add up within 64 bits.
 const SMALL_BITS: u32 = 26;
 
 /// A set of low rows.
@@ -63,12 +63,14 @@ pub(super) struct Block {
     tables: Vec<Piece>,
     /// What `tables` holds before the options are entered.
     blank: Vec<Piece>,
-    /// The factors that can be 0, each with the place of its value 0 in `rows_with`.
+    /// The bytes of the factors that can be 0, each with the place of its value 0 in `rows_with`.
     even: Vec<(usize, usize)>,
     /// For each such factor and each value, halved, the low rows in which it has that value.
     rows_with: Vec<Rows>,
     waiting: Vec<Piece>,
+    /// For each waiting piece, four products of four factors, and then its product.
     products: Vec<i64>,
+    sixteens: Vec<i64>,
 }
 
 impl Block {
@@ -78,24 +80,26 @@ impl Block {
         let packed = |option: Items, set: Items| {
             members(set).enumerate().map(|(bit, item)| ((option >> item & 1) as u64) << bit).sum::<u64>()
         };
+        // Dealing the factors round keeps each product of eight bytes small.
+        let byte_of = |factor: usize| factor % (2 * pieces) * 8 + factor / (2 * pieces);
         let entry = |factor: usize, option: Items| {
             let row = if option & layout.high == 0 {
                 packed(option, layout.low) as usize
             } else {
                 low_rows + packed(option, layout.high) as usize
             };
-            Entry { outer: packed(option, layout.free), byte: row * width + factor }
+            Entry { outer: packed(option, layout.free), byte: row * width + byte_of(factor) }
         };
         let entries = factors
             .iter()
             .enumerate()
             .flat_map(|(factor, options)| options.iter().map(move |&option| entry(factor, option)));
         let mut blank = vec![Piece::default(); pieces * (low_rows + (1 << layout.high.count_ones()))];
-        blank.as_flattened_mut()[factors.len() + 1..width].fill(1);
-        blank.as_flattened_mut()[(low_rows - 1) * width + factors.len()] = 1;
+        (factors.len() + 1..width).for_each(|unused| blank.as_flattened_mut()[byte_of(unused)] = 1);
+        blank.as_flattened_mut()[(low_rows - 1) * width + byte_of(factors.len())] = 1;
         let (mut even, mut values) = (Vec::new(), 0);
         for (factor, options) in factors.iter().enumerate().filter(|entry| entry.1.len().is_multiple_of(2)) {
-            even.push((factor, values + options.len() / 2));
+            even.push((byte_of(factor), values + options.len() / 2));
             values += options.len() + 1;
         }
         let waiting = WAITING + (low_rows + 64) * pieces;
@@ -110,6 +114,7 @@ impl Block {
             even,
             waiting: vec![Piece::default(); waiting],
             products: vec![0; 2 * waiting],
+            sixteens: vec![0; waiting],
         }
     }
 
@@ -237,15 +242,21 @@ impl Block {
         }
         let products = &mut self.products[..2 * filled];
         let eight = |fours: i64| i64::from(fours as i32) * (fours >> 32);
-        if pieces == 1 {
-            let (mut sum, mut sizes) = (0i64, 0);
-            for &[a, b] in products.as_chunks().0 {
+        if pieces <= 2 {
+            let (sixteens, mut sum, mut sizes) = (&mut self.sixteens[..filled], 0i64, 0);
+            for (&[a, b], sixteen) in products.as_chunks().0.iter().zip(&mut *sixteens) {
                 let (a, b) = (eight(a), eight(b));
-                sum = sum.wrapping_add(i64::from(a as i32) * i64::from(b as i32));
+                let product = i64::from(a as i32) * i64::from(b as i32);
+                if pieces == 1 {
+                    sum = sum.wrapping_add(product)
+                } else {
+                    *sixteen = product
+                }
                 sizes |= (a + (1 << SMALL_BITS)) | (b + (1 << SMALL_BITS));
             }
             if sizes >> (SMALL_BITS + 1) == 0 {
-                return total.add(sum.into());
+                let terms = sixteens.as_chunks().0.iter().map(|&[a, b]| i128::from(a) * i128::from(b));
+                return total.add(if pieces == 1 { sum.into() } else { terms.sum() });
             }
         }
         products.iter_mut().for_each(|fours| *fours = eight(*fours));
