@@ -3,6 +3,7 @@
 mod batches;
 mod checking;
 mod comparing;
+mod counting;
 mod errors;
 mod explaining;
 mod exporting;

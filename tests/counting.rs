@@ -1,0 +1,139 @@
+//! The counting methods fire from a problem's structure, however it is written.
+
+use crate::support::{Ran, Scratch, bezzel};
+
+const BOARD: &str = r#"on = { index = "1..n, 1..n", domain = "bool" }"#;
+const ROW: &str = r#"q = { index = "1..n", domain = "1..n" }"#;
+
+/// Runs a command on a problem with a param `n`.
+fn run(command: &str, n: u32, vars: &str, constraints: &[&str]) -> Ran {
+    let problem = format!("[params]\nn = {n}\n[vars]\n{vars}\n[constraints]\nall = {constraints:?}\n");
+    Scratch::with("problem.toml", problem).bezzel(&format!("{command} problem.toml --json"))
+}
+
+#[track_caller]
+fn assert_counts(ran: Ran, count: &str, method: &str) {
+    let result = ran.ok().result();
+    assert_eq!((result["count"].as_str(), result["method"].as_str()), (Some(count), Some(method)), "{result}");
+}
+
+#[test]
+fn queens_get_the_kernel_in_every_form() {
+    let forms: [(&str, &[&str]); 4] = [
+        (ROW, &["q[i] != q[j] and q[i] + i != q[j] + j and q[i] - i != q[j] - j for i in 1..n for j in i + 1..n"]),
+        (ROW, &["abs(q[i] - q[j]) != j - i for i in 1..n for j in i + 1..n", "all_different(q)"]),
+        (ROW, &["abs(q[i] - q[j]) not in [0, j - i] for i in 1..n for j in i + 1..n"]),
+        (
+            BOARD,
+            &[
+                "count(on[i, ..]) == 1 and sum(on[.., i]) <= 1 for i in 1..n",
+                "count(on[r, c] for r in 1..n for c in 1..n if r + s * c == d) <= 1 for s in [-1, 1] for d in -n..2 * n",
+            ],
+        ),
+    ];
+    for (vars, constraints) in forms {
+        assert_counts(run("count", 10, vars, constraints), "724", "kernel");
+    }
+}
+
+#[test]
+fn restricted_permutations_get_signs_in_every_form() {
+    let forms: [(&str, &[&str]); 2] = [
+        (ROW, &["q[i] != q[j] for i in 1..n for j in i + 1..n", "(q[i] - i) % n > 1 for i in 1..n"]),
+        (
+            BOARD,
+            &[
+                "count(on[i, ..]) == 1 and count(on[.., i]) == 1 and not on[i, i] and not on[i, i % n + 1] for i in 1..n",
+            ],
+        ),
+    ];
+    for (vars, constraints) in forms {
+        assert_counts(run("count", 18, vars, constraints), "817056406224416", "signs");
+    }
+    assert_counts(bezzel("count menage -p n=18 --json"), "817056406224416", "signs");
+    assert_counts(bezzel("count skolem -p n=13 --json"), "3040560", "signs");
+}
+
+#[test]
+fn kings_get_memo_in_every_form() {
+    for constraint in [
+        "not (on[r, c] and other) for r in 1..n for c in 1..n for other in surrounding(on, r, c)",
+        "on[r, c] -> not any(surrounding(on, r, c)) for r in 1..n for c in 1..n",
+        "on[r, c] -> count(surrounding(on, r, c)) == 0 for r in 1..n for c in 1..n",
+        "sum(on[r..r + 1, c..c + 1]) <= 1 for r in 1..n - 1 for c in 1..n - 1",
+    ] {
+        assert_counts(run("count", 10, BOARD, &[constraint]), "94707789944544", "memo");
+    }
+}
+
+#[test]
+fn dominoes_get_memo_in_every_form() {
+    let towards = [
+        "(to[r, c] == 'right') == (to[r, c + 1] == 'left') for r in 1..n for c in 1..n - 1",
+        "to[r, c] == 'down' <-> to[r + 1, c] == 'up' for r in 1..n - 1 for c in 1..n",
+        "to[i, 1] != 'left' and to[i, n] != 'right' and to[1, i] != 'up' and to[n, i] != 'down' for i in 1..n",
+    ];
+    let vars = r#"to = { index = "1..n, 1..n", domain = ["left", "right", "up", "down"] }"#;
+    assert_counts(run("count", 10, vars, &towards), "258584046368", "memo");
+    let beside = "abs(mate[i] // n - i // n) + abs(mate[i] % n - i % n) == 1 for i in 0..n * n - 1";
+    for mutual in ["inverse(mate, mate)", "mate[mate[i]] == i for i in 0..n * n - 1"] {
+        let vars = r#"mate = { index = "0..n * n - 1", domain = "0..n * n - 1" }"#;
+        assert_counts(run("count", 10, vars, &[beside, mutual]), "258584046368", "memo");
+    }
+}
+
+#[test]
+fn memo_serves_sums_and_patterns() {
+    // OEIS A001499 and A063865.
+    let margins = "count(on[i, ..]) == 2 and count(on[.., i]) == 2 for i in 1..n";
+    assert_counts(run("count", 7, BOARD, &[margins]), "3110940", "memo");
+    let halves = "2 * sum(i * left[i] for i in 1..n) == sum(1..n)";
+    assert_counts(run("count", 24, r#"left = { index = "1..n", domain = "bool" }"#, &[halves]), "187692", "memo");
+    // Words without two ones in a row are counted by the Fibonacci numbers.
+    let word = r#"bit = { index = "1..n", domain = "0..1" }"#;
+    assert_counts(run("count", 98, word, &["matches(bit, '(0 | 1 0)* 1?')"]), "354224848179261915075", "memo");
+}
+
+#[test]
+fn independent_parts_and_free_variables_multiply() {
+    let two_to_the_200 = "1606938044258990275541962092341162602522202993782792835301376";
+    assert_counts(run("count", 200, r#"b = { index = "1..n", domain = "bool" }"#, &[]), two_to_the_200, "memo");
+    let vars = "q = { index = \"1..3, 1..n\", domain = \"1..n\" }\nfree = \"1..10 ** 12\"";
+    let boards = "all_different(q[b, r] + s * r for r in 1..n) for b in 1..3 for s in -1..1";
+    assert_counts(run("count", 8, vars, &[boards]), "778688000000000000", "kernel");
+}
+
+#[test]
+fn classes_are_counted_without_listing() {
+    // Burnside's lemma by hand: (2^61 + 60 * 2 + 61 * 2^31) / 122.
+    let result = bezzel("count bracelets -p n=61 --up-to-symmetry --json").ok().result();
+    assert_eq!(result["count"], (((1u64 << 61) + 120 + (61 << 31)) / 122).to_string());
+    assert_counts(bezzel("count langford -p n=12 --up-to-symmetry --json"), "108144", "signs");
+}
+
+#[test]
+fn parity_answers_every_question_without_search() {
+    for command in
+        ["solve langford -p n=30", "solve langford -p n=101", "solve langford -p n=50 --all", "count skolem -p n=42"]
+    {
+        let result = bezzel(&format!("{command} --json")).ok().result();
+        assert!(
+            result["status"] == "unsatisfiable" && result["method"] == "parity" && result["stats"]["nodes"] == 0,
+            "{result}"
+        );
+    }
+}
+
+#[test]
+fn a_method_that_does_not_fit_says_why() {
+    bezzel("count queens --method signs").exits(2).warns("conflicts besides");
+    bezzel("count magic-square --method kernel").exits(2).warns("exactly-one");
+    bezzel("solve queens --method memo").exits(2).warns("without finding them");
+}
+
+#[test]
+fn the_environment_can_choose_the_instruction_set() {
+    let with = |name: &str| Ran::of(crate::support::command("count queens --json").env("BEZZEL_SIMD", name));
+    assert_eq!(with("scalar").ok().counts(), [92]);
+    with("mmx").exits(2).warns("this processor offers scalar");
+}
