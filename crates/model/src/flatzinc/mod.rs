@@ -27,7 +27,8 @@ struct File<'a> {
     variables: Vec<Variable<'a>>,
     outputs: Vec<Output<'a>>,
     calls: Vec<Call<'a>>,
-    goal: Option<(Sense, Atom)>,
+    /// With its text.
+    goal: Option<(Sense, Atom, &'a str)>,
     branch: Vec<Atom>,
     strategy: Option<(Pick, ValueOrder)>,
 }

@@ -249,10 +249,11 @@ impl<'a> Reader<'a> {
 
     fn solve(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Error> {
         annotations(scanner, |scanner, annotation| self.search(scanner, annotation, 0))?;
+        let start = scanner.rest();
         self.file.goal = match () {
             () if scanner.take_word("satisfy") => None,
-            () if scanner.take_word("minimize") => Some((Sense::Minimize, self.atom(scanner)?)),
-            () if scanner.take_word("maximize") => Some((Sense::Maximize, self.atom(scanner)?)),
+            () if scanner.take_word("minimize") => Some((Sense::Minimize, self.atom(scanner)?, scanner.since(start))),
+            () if scanner.take_word("maximize") => Some((Sense::Maximize, self.atom(scanner)?, scanner.since(start))),
             () => return Err(scanner.expected("`satisfy`, `minimize` or `maximize`")),
         };
         Ok(())

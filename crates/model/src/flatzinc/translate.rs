@@ -248,8 +248,12 @@ impl<'a> Translator<'a> {
 
     fn finish(mut self) -> Instance {
         let file = self.file;
-        self.instance.goal =
-            file.goal.map(|(sense, atom)| Goal { term: self.term(atom), defined: TermId::TRUE, sense });
+        self.instance.goal = file.goal.map(|(sense, atom, text)| Goal {
+            place: place_of(self.source, text),
+            term: self.term(atom),
+            defined: TermId::TRUE,
+            sense,
+        });
         let terms = &self.instance.terms;
         let underlying = |mut term: TermId| loop {
             match &terms[term] {

@@ -19,33 +19,51 @@ pub(crate) struct Turn {
     pub sources_defined: Vec<TermId>,
 }
 
+impl Default for Turn {
+    fn default() -> Self {
+        Self { kept: TermId::TRUE, filter: None, outer: 0, sources_defined: Vec::new() }
+    }
+}
+
 type Body<'b, 'p> = &'b mut dyn FnMut(&mut Interpreter<'p>, &Turn) -> Result<(), Error>;
 
 impl<'p> Interpreter<'p> {
     /// Calls `body` for each binding of `clauses`. `makes_items` says that each call leaves an item in a list.
     pub fn unroll(&mut self, clauses: &'p [Clause], makes_items: bool, body: Body<'_, 'p>) -> Result<Turn, Error> {
         self.foresee(clauses, makes_items)?;
-        let mut turn = Turn { kept: TermId::TRUE, filter: None, outer: 0, sources_defined: Vec::new() };
+        let mut turn = Turn::default();
         self.run_clauses(clauses, true, &mut turn, body)?;
         Ok(turn)
     }
 
-    /// Refuses at once loops over ranges whose sizes multiply to more than a limit.
+    /// Refuses at once loops over ranges that make more turns than a limit allows.
     fn foresee(&mut self, clauses: &'p [Clause], makes_items: bool) -> Result<(), Error> {
-        let mut turns: u128 = 1;
-        for clause in clauses {
-            let Clause::For { source, independent: true, .. } = clause else { return Ok(()) };
-            // Other sources may be costly, or bind slots of their own, and are left to the loop itself.
-            if !source.is_plain_range() {
-                return Ok(());
-            }
-            turns = turns.saturating_mul(self.eval(source)?.len().unwrap_or_default());
-            limits::STEPS.check(turns)?;
-            if turns == 0 {
-                return Ok(());
-            }
+        // Other sources may be costly, and are left to the loop itself.
+        let plain =
+            clauses.iter().take_while(|clause| matches!(clause, Clause::For { source, .. } if source.is_plain_range()));
+        let plain = &clauses[..plain.count()];
+        let limit = if makes_items && plain.len() == clauses.len() { limits::LIST_ITEMS } else { limits::STEPS };
+        self.count_turns(plain, limit, &mut 0)
+    }
+
+    /// Adds to `turns` those of the innermost loop, which it doesn't run.
+    fn count_turns(&mut self, clauses: &'p [Clause], limit: limits::Limit, turns: &mut u128) -> Result<(), Error> {
+        let [Clause::For { target, source }, inner @ ..] = clauses else { return Ok(()) };
+        let range = self.eval(source)?;
+        let len = range.len().unwrap_or_default();
+        if inner.is_empty() {
+            *turns += len;
+            return limit.check(*turns);
         }
-        if makes_items { limits::LIST_ITEMS.check(turns) } else { Ok(()) }
+        limits::STEPS.check(len)?;
+        let scope = self.locals.len();
+        for place in 0..len as usize {
+            self.spend(1)?;
+            self.bind(target, range.item(place), &mut Turn::default())?;
+            self.count_turns(inner, limit, turns)?;
+            self.locals.truncate(scope);
+        }
+        Ok(())
     }
 
     fn run_clauses(
@@ -68,7 +86,7 @@ impl<'p> Interpreter<'p> {
                     Ok(())
                 }
             },
-            Some((Clause::For { target, source, .. }, rest)) => {
+            Some((Clause::For { target, source }, rest)) => {
                 let items = self.iterable(source, turn)?;
                 let scope = self.locals.len();
                 self.depth += 1;

@@ -11,6 +11,8 @@ use crate::syntax::ast::{Callee, Clause, Expr, Kind};
 use crate::terms::{Term, TermId};
 use crate::{Data, Error, Instance, Params, Problem, limits};
 
+const ITEM: &str = "item";
+
 pub(crate) fn instance(problem: &Problem, params: &Params, stop: &Stop) -> Result<Instance, Error> {
     let parsed = &*problem.0;
     let mut interpreter = Interpreter::new(parsed, params, stop);
@@ -30,7 +32,12 @@ pub(crate) fn instance(problem: &Problem, params: &Params, stop: &Stop) -> Resul
     if let Some((sense, expr)) = &parsed.objective {
         let value = interpreter.eval(expr)?;
         let term = interpreter.integer(&value, expr.span)?;
-        goal = Some(Goal { term, defined: interpreter.definedness([&value]), sense: *sense });
+        goal = Some(Goal {
+            place: parsed.place(expr.span),
+            term,
+            defined: interpreter.definedness([&value]),
+            sense: *sense,
+        });
     }
     let branch = parsed.branch.as_ref().map_or(Ok(Vec::new()), |expr| interpreter.branch(expr))?;
 
@@ -99,19 +106,23 @@ impl<'p> Interpreter<'p> {
         let targets = clauses
             .iter()
             .filter_map(|clause| if let Clause::For { target, .. } = clause { Some(target) } else { None });
-        let loop_names = targets.flat_map(|target| target.names()).map(|name| name.text.clone()).collect();
+        let loop_names = targets.flat_map(|target| target.names()).map(|name| name.text.clone());
+        // A rule that is one item of a list has its number as a last binding.
+        let loop_names = loop_names.chain([ITEM.into()]).collect();
         rules.begin(Site { name: name.clone(), place: self.problem.place(whole.span), loop_names });
 
         let mut conditions = Vec::new();
-        let turn = self.unroll(clauses, false, &mut |interpreter, turn| {
+        let turn = self.unroll(clauses, true, &mut |interpreter, turn| {
             let value = interpreter.eval(body)?;
             interpreter.conditions(&value, body, turn.kept, &mut conditions).map_err(|error| match &**name {
                 "minimize" | "maximize" => error.help(format!("`{name}` belongs under [objective]")),
                 _ => error,
             })?;
-            for term in conditions.drain(..).filter(|&term| term != TermId::TRUE) {
+            let is_flat_list = value.len().is_some_and(|len| len + 1 == conditions.len() as u128);
+            for (number, term) in (1..).zip(conditions.drain(..)).filter(|rule| rule.1 != TermId::TRUE) {
+                let item = (is_flat_list && Some(number as u128) <= value.len()).then_some(Value::Int(number));
                 limits::CONSTRAINTS.check(rules.len() + 1)?;
-                rules.push(term, interpreter.locals.iter().map(|local| local.1.clone()));
+                rules.push(term, interpreter.locals.iter().map(|local| local.1.clone()).chain(item));
             }
             Ok(())
         })?;

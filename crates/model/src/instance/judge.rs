@@ -34,7 +34,7 @@ impl<'a> Judge<'a> {
 
     /// The objective's value. An assignment that leaves it undefined is no solution.
     pub fn objective(&mut self, values: &[i64]) -> Option<i64> {
-        let goal = self.instance.goal?;
+        let goal = self.instance.goal.as_ref()?;
         self.evaluator.assign(&self.instance.terms, values);
         (self.evaluator.value(goal.defined) != 0).then(|| self.evaluator.value(goal.term))
     }

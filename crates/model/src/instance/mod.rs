@@ -18,7 +18,7 @@ use crate::engine::Stop;
 use crate::flat::{FlatModel, Hints, RuleId, Sense, VarId};
 use crate::ground::{Sort, Strings, Value};
 use crate::terms::{TermId, Terms};
-use crate::{Data, Domain, Error, Lowering, Params, Problem};
+use crate::{Data, Domain, Error, Lowering, Params, Place, Problem};
 
 /// A grounded problem.
 ///
@@ -38,8 +38,9 @@ pub struct Instance {
     pub(crate) source: Option<Grounded>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Goal {
+    pub place: Place,
     pub term: TermId,
     pub defined: TermId,
     pub sense: Sense,
@@ -66,7 +67,7 @@ impl Instance {
 
     /// The direction of the objective, if there is one.
     pub fn sense(&self) -> Option<Sense> {
-        self.goal.map(|goal| goal.sense)
+        self.goal.as_ref().map(|goal| goal.sense)
     }
 
     /// The flat model for the engines.

@@ -14,7 +14,7 @@ pub struct Rule {
     pub name: String,
     /// Its expression.
     pub place: Place,
-    /// The values of its outer loops. A variable is given by its name.
+    /// The values of its outer loops. A variable is given by its name. `item` is its number in a list.
     pub bindings: Vec<(String, Data)>,
 }
 

@@ -68,12 +68,12 @@ struct Lowerer<'a> {
 
 pub(crate) fn lower(instance: &Instance, options: &Lowering, stop: &Stop) -> Result<FlatModel, Error> {
     let mut lowerer = Lowerer::new(instance, options.separate, stop);
-    let goal = instance.goal.filter(|_| options.objective);
+    let goal = instance.goal.as_ref().filter(|_| options.objective);
     let rules = (0..).map(|rule| Some(RuleId(rule))).zip(instance.rules.terms.iter().copied());
     let rules = rules.chain(goal.map(|goal| (None, goal.defined)));
     let blame = |error: Error, rule: Option<RuleId>| match rule {
         Some(rule) => error.at(instance.rules.site(rule).place.clone()),
-        None => error,
+        None => goal.iter().fold(error, |error, goal| error.at(goal.place.clone())),
     };
 
     let mut demands = Vec::new();
@@ -99,7 +99,8 @@ pub(crate) fn lower(instance: &Instance, options: &Lowering, stop: &Stop) -> Res
     }
     lowerer.rule = None;
     if let Some(goal) = goal {
-        lowerer.model.objective = Some(Objective { value: lowerer.view(goal.term)?, sense: goal.sense });
+        let value = lowerer.view(goal.term).map_err(|error| blame(error, None))?;
+        lowerer.model.objective = Some(Objective { value, sense: goal.sense });
     }
     Ok(lowerer.model)
 }

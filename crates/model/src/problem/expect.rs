@@ -115,7 +115,7 @@ fn check_param(parsed: &Parsed, name: &str) -> Result<(), Error> {
 
 fn read_loop(parsed: &mut Parsed, node: &Node<'_>) -> Result<(String, Expr), Error> {
     let clauses = Parser::parse(&node.snippet()?, &parsed.sources, Parser::loops)?;
-    let Ok([Clause::For { target: Target::Name(name), mut source, .. }]) = <[Clause; 1]>::try_from(clauses) else {
+    let Ok([Clause::For { target: Target::Name(name), mut source }]) = <[Clause; 1]>::try_from(clauses) else {
         return Err(node.fault("an expect loops over one param, as in \"n in 1..10\""));
     };
     check_param(parsed, &name.text).map_err(|error| error.at(parsed.place(name.span)))?;

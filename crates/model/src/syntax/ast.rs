@@ -118,12 +118,7 @@ pub(crate) struct Comprehension {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Clause {
-    /// `independent` says that the source reads no name that this comprehension binds.
-    For {
-        target: Target,
-        source: Expr,
-        independent: bool,
-    },
+    For { target: Target, source: Expr },
     If(Expr),
 }
 

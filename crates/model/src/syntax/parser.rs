@@ -84,7 +84,7 @@ impl<'a> Parser<'a> {
             if clauses.is_empty() || self.take("for") {
                 let target = self.targets()?;
                 self.expect("in")?;
-                clauses.push(Clause::For { target, source: self.operators(Level::Iff)?, independent: false });
+                clauses.push(Clause::For { target, source: self.operators(Level::Iff)? });
             } else if self.take("if") {
                 clauses.push(Clause::If(self.operators(Level::Iff)?));
             } else if self.sees(",") && self.peek_at(2) == Token::Symbol("in") {

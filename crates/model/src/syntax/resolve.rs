@@ -72,13 +72,11 @@ impl<'a> Resolver<'a> {
     /// Resolves the clauses of a comprehension and leaves their names in scope. Returns the lowest slot read.
     pub fn enter_loops(&mut self, clauses: &mut [Clause]) -> Result<usize, Error> {
         let mut lowest = NO_SLOT;
-        let outer = self.locals.len();
         for clause in clauses {
             lowest = lowest.min(match clause {
                 Clause::If(condition) => self.visit(condition)?,
-                Clause::For { target, source, independent } => {
+                Clause::For { target, source } => {
                     let read = self.visit(source)?;
-                    *independent = !reads_slots(source, outer..self.locals.len());
                     self.bind(target.names())?;
                     read
                 }
@@ -169,15 +167,4 @@ impl<'a> Resolver<'a> {
 
 fn plural(arguments: usize) -> String {
     format!("{arguments} argument{}", if arguments == 1 { "" } else { "s" })
-}
-
-fn reads_slots(expr: &mut Expr, slots: std::ops::Range<usize>) -> bool {
-    match &mut expr.kind {
-        _ if slots.is_empty() => false,
-        Kind::Local(slot) => slots.contains(slot),
-        Kind::Invariant(..) => false,
-        // Saying yes is always safe: it only forgoes an early check of the limits.
-        Kind::Comprehension(_) => true,
-        _ => expr.operands_mut().into_iter().any(|operand| reads_slots(operand, slots.clone())),
-    }
 }
