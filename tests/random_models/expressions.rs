@@ -10,8 +10,10 @@ use itertools::Itertools;
 /// Text, and its value under an assignment. An integer or a list is `None` where it is undefined.
 pub struct Expr<T> {
     pub text: String,
-    pub value: Rc<dyn Fn(&[i64]) -> T>,
+    pub value: Meaning<T>,
 }
+
+type Meaning<T> = Rc<dyn Fn(&[i64]) -> T>;
 
 pub type Int = Expr<Option<i64>>;
 pub type Bool = Expr<bool>;

@@ -4,6 +4,9 @@ use itertools::{Itertools, iproduct};
 
 use super::expressions::{Bool, Generator, List, expr, item};
 
+/// Whether a pattern matches a list.
+type Language = fn(&[i64]) -> bool;
+
 /// A call on lists, which is false when one of them is undefined.
 fn call<const N: usize>(
     name: &str,
@@ -95,7 +98,7 @@ impl Generator {
             10 => call("circuit", [xs], "", |[next]| is_circuit(next, 1)),
             11 => expr("circuit(x)".to_owned(), move |at| is_circuit(&at[..len], start)),
             12 => {
-                let patterns: [(&str, fn(&[i64]) -> bool); 4] = [
+                let patterns: [(&str, Language); 4] = [
                     (".* 1 .*", |xs| xs.contains(&1)),
                     ("(1 | 2)+ .?", |xs| {
                         let plain = xs.iter().take_while(|x| (1..=2).contains(*x)).count();
