@@ -42,7 +42,8 @@ pub(super) fn read<'a>(source: &'a Source, stop: &Stop) -> Result<File<'a>, Erro
 
 struct Reader<'a> {
     file: File<'a>,
-    names: FxHashMap<&'a str, Argument>,
+    /// Short names are kept in the table itself, which saves a cache miss for each use in a large file.
+    names: FxHashMap<SmallVec<[u8; 24]>, Argument>,
     /// The builtins that have been looked up, by name and number of arguments.
     builtins: FxHashMap<(&'a str, usize), Builtin>,
 }
@@ -86,7 +87,7 @@ impl<'a> Reader<'a> {
             });
         }
         let name = scanner.name()?;
-        let value = match (self.names.get(name), name) {
+        let value = match (self.names.get(name.as_bytes()), name) {
             (Some(value), _) => value,
             (None, "true" | "false") => return Ok(Argument::Atom(Atom::Const((name == "true").into()))),
             (None, _) => return Err(scanner.fault(name, format!("`{name}` is not declared"))),
@@ -201,7 +202,7 @@ impl<'a> Reader<'a> {
             }
             self.file.outputs.push(Output { name, indexes, items: value.atoms().into(), is_bool });
         }
-        match self.names.insert(name, value) {
+        match self.names.insert(name.as_bytes().into(), value) {
             Some(_) => Err(scanner.fault(name, format!("`{name}` is declared twice"))),
             None => Ok(()),
         }

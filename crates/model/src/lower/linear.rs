@@ -1,6 +1,6 @@
 //! Lowers sums, and comparisons of them.
 
-use std::collections::BTreeMap;
+use std::collections::binary_heap::{BinaryHeap, PeekMut};
 
 use itertools::Itertools;
 use num_integer::Integer;
@@ -105,9 +105,12 @@ impl Lowerer<'_> {
     pub(super) fn atoms(&self, roots: &[(i64, TermId)]) -> Result<Form<TermId>, Error> {
         let mut form = Form { parts: SmallVec::new(), constant: 0 };
         // Taking the latest term first meets each shared one once, with its whole coefficient.
-        let mut pending = BTreeMap::<TermId, i128>::new();
-        roots.iter().for_each(|&(coefficient, term)| *pending.entry(term).or_default() += i128::from(coefficient));
-        while let Some((term, coefficient)) = pending.pop_last() {
+        let mut pending = BinaryHeap::with_capacity(8);
+        pending.extend(roots.iter().map(|&(coefficient, term)| (term, i128::from(coefficient))));
+        while let Some((term, mut coefficient)) = pending.pop() {
+            while let Some(same) = pending.peek_mut().filter(|next| next.0 == term) {
+                coefficient = roomy(coefficient + PeekMut::pop(same).1)?;
+            }
             let coefficient = narrow(coefficient)?;
             let times = |value: i64| roomy(i128::from(coefficient) * i128::from(value));
             match &self.terms[term] {
@@ -116,8 +119,7 @@ impl Lowerer<'_> {
                 Term::Linear(parts, constant) => {
                     form.constant += times(*constant)?;
                     for &(inner, part) in parts {
-                        let total = pending.entry(part).or_default();
-                        *total = roomy(*total + times(inner)?)?;
+                        pending.push((part, times(inner)?));
                     }
                 }
                 _ => form.parts.push((coefficient, term)),
