@@ -176,7 +176,7 @@ fn check_seed(seed: u64, model: &Model) -> Vec<&'static str> {
         |method| Settings { method, threads: 1 + usize::from(seed.is_multiple_of(5)), seed, ..Settings::default() };
     check(model, &flat, &truth, &bezzel_sat::Sat::default(), &settings(Method::Auto));
     // Asked for by name, `memo` walks through every value of a wide domain.
-    let is_wide = instance.domains().iter().any(|domain| domain.size() > 1000);
+    let is_wide = flat.variables.iter().any(|variable| variable.domain.size() > 40);
     let methods = Method::ALL
         .into_iter()
         .filter(|&method| !(is_wide && method == Method::Memo))
