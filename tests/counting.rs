@@ -137,3 +137,11 @@ fn the_environment_can_choose_the_instruction_set() {
     assert_eq!(with("scalar").ok().counts(), [92]);
     with("mmx").exits(2).warns("this processor offers scalar");
 }
+
+#[test]
+fn a_lopsided_tree_gets_memo() {
+    let partitions = "[vars]\nm = { index = 'k in 1..100', domain = '0..100 // k' }\n\
+        [constraints]\ntotal = 'sum(k * m[k] for k in 1..100) == 100'";
+    let ran = Scratch::with("partitions.toml", partitions).bezzel("count partitions.toml --json --time-limit 20s").ok();
+    assert_eq!((ran.counts(), ran.result()["method"].as_str()), (vec![190_569_292], Some("memo")));
+}

@@ -26,6 +26,8 @@ use crate::{general, simd};
 const PHASE: Duration = Duration::from_secs(1);
 /// With fewer probes that end in a solution, their spread says little.
 const FEWEST_HITS: u64 = 30;
+/// Nor does it when their values are so uneven that they weigh less than this many equal ones.
+const FEWEST_EFFECTIVE: u64 = 20;
 /// Standard errors on each side. Three, not two, since the probes' values have a long tail.
 const ERRORS: u8 = 3;
 
@@ -100,6 +102,8 @@ impl Run<'_> {
         let rate = done.filter(|&done| done > 0).zip(working).map(|(done, time)| done as f64 / time.as_secs_f64());
         let seconds =
             total.zip(rate).map(|(total, rate)| total / rate).filter(|seconds| tally.probes > 0 && seconds.is_finite());
+        // The trial did not finish, so a shorter time is known to be wrong.
+        let seconds = seconds.filter(|&seconds| working.is_none_or(|time| seconds >= time.as_secs_f64() / 2.0));
         let [count, low, high] = [mean, low, high].map(|number| number.max(count.clone()));
         Ok(Estimate { count, low, high, exact: false, seconds, method, probes: tally.probes })
     }
@@ -222,11 +226,38 @@ impl Tally {
         let mean = self.mean(&self.solutions);
         let spread = (&self.squares * self.probes - &self.solutions * &self.solutions) / self.probes.max(1);
         let margin = self.mean(&(spread.sqrt() * ERRORS));
-        if self.hits >= FEWEST_HITS {
-            return (mean.clone(), mean.checked_sub(&margin).unwrap_or_default(), mean + margin);
-        }
         let all = || model.decisions().map(|var| BigUint::from(model.domain(var).size())).product();
+        if self.hits >= FEWEST_HITS {
+            // When a handful of probes make up the sum, larger ones were probably missed, and the spread says nothing.
+            // Markov's inequality still gives a lower end.
+            let is_lopsided = &self.solutions * &self.solutions < &self.squares * FEWEST_EFFECTIVE;
+            return match is_lopsided {
+                true => (mean.clone(), mean / 20u8, all()),
+                false => (mean.clone(), mean.checked_sub(&margin).unwrap_or_default(), mean + margin),
+            };
+        }
         let high = if self.probes >= FEWEST_HITS { self.mean(&self.leaves).max(&mean + margin) } else { all() };
         (mean, BigUint::from(self.hits.min(1)), high)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bezzel_model::Domain;
+    use bezzel_model::flat::Role;
+
+    use super::*;
+
+    #[test]
+    fn lopsided_probes_give_no_narrow_interval() {
+        let mut model = FlatModel::default();
+        (0..40).for_each(|_| _ = model.add_variable(Domain::boolean(), Role::Decision));
+        let interval = |depths: &mut dyn Iterator<Item = usize>| {
+            let mut tally = Tally::default();
+            depths.for_each(|depth| _ = tally.add(&vec![2; depth], Some(&(1u8.into(), 1))));
+            tally.interval(&model)
+        };
+        assert_eq!(interval(&mut [10; 100].into_iter()).2, BigUint::from(1024u32));
+        assert_eq!(interval(&mut [10; 100].into_iter().chain([20])).2, BigUint::from(1u64 << 40));
     }
 }

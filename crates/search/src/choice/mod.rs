@@ -129,17 +129,24 @@ impl Run<'_> {
         model.constraints.iter().for_each(|constraint| constraint.for_each_var(|_| occurrences += 1.0));
         let node = 100.0 + 30.0 * occurrences / model.variables.len().max(1) as f64;
         let (mut probes, mut nodes, mut spent) = (0.0, 0.0, 0.0);
-        general::probe(model, 0, self.stop(), &mut |branches, _| {
+        let (mut hits, mut largest) = (0.0, 0.0);
+        general::probe(model, 0, self.stop(), &mut |branches, is_solution| {
             let widths = branches.iter().scan(1.0, |width: &mut f64, &count| {
                 *width = (*width * count as f64).min(ENDLESS);
                 Some(*width)
             });
-            nodes += widths.sum::<f64>();
+            let size = widths.sum::<f64>();
+            nodes += size;
+            largest = size.max(largest);
+            hits += f64::from(is_solution);
             probes += 1.0;
             spent += (branches.len() + 1) as f64 * node;
             (probes < 8.0 || spent < 0.005 * node * nodes / probes) && probes < 500.0 && spent < 20.0 * MILLISECOND
         })?;
-        Ok(node * nodes / f64::max(probes, 1.0))
+        // Where solutions abound and one probe makes up much of the sum, the tree is lopsided. Its bulk lies down
+        // paths that random choices hardly take, so the mean is far too low.
+        let is_lopsided = hits >= probes / 2.0 && largest >= nodes / 4.0;
+        Ok(node * nodes / f64::max(probes, 1.0) * if is_lopsided { 1000.0 } else { 1.0 })
     }
 }
 
