@@ -175,8 +175,8 @@ fn check_seed(seed: u64, model: &Model) -> Vec<&'static str> {
     let settings =
         |method| Settings { method, threads: 1 + usize::from(seed.is_multiple_of(5)), seed, ..Settings::default() };
     check(model, &flat, &truth, &bezzel_sat::Sat::default(), &settings(Method::Auto));
-    // Asked for by name, `memo` walks through every value of a wide domain, and every state of a long model.
-    let is_large = flat.variables.len() > 24 || flat.variables.iter().any(|variable| variable.domain.size() > 40);
+    // Asked for by name, `memo` may go through every combination of values, those of the derived variables included.
+    let is_large = flat.variables.iter().map(|variable| variable.domain.size() as f64).product::<f64>() > 1e8;
     let methods = Method::ALL
         .into_iter()
         .filter(|&method| !(is_large && method == Method::Memo))
