@@ -10,6 +10,9 @@ use smallvec::SmallVec;
 
 use super::trial::Trial;
 
+/// How many pairs of values may be tried to show that one variable is a function of another.
+const MOST_TRIES_FOR_A_LINK: usize = 1 << 17;
+
 /// A variable with more values than this has no options.
 const WIDEST: u128 = 1 << 17;
 
@@ -186,9 +189,11 @@ impl Roots {
         }
         trial.load(self, constraints);
         let mut images = Vec::new();
+        // Two wide variables would otherwise use up the whole budget, on a link that seldom exists.
+        let floor = budget.saturating_sub(self.places(root).len() + MOST_TRIES_FOR_A_LINK);
         for (option, _) in self.options(root) {
             trial.set(self, root, option);
-            match trial.completions(self, follower, 2, budget).as_deref() {
+            match trial.completions(self, follower, 2, budget).filter(|_| *budget >= floor).as_deref() {
                 Some([]) => images.push((option, None)),
                 Some(&[value]) => images.push((option, Some(value))),
                 _ => return false,
