@@ -2,13 +2,17 @@
 
 use num_integer::Integer;
 
-use super::{Argument, Atom, Call, File, Variable, place_of};
+use super::{Argument, Atom, Call, File, Linear, Variable, place_of};
 use crate::engine::Stop;
 use crate::flat::VarId;
 use crate::terms::Terms;
 use crate::{Domain, Error, Source};
 
-/// That a variable is at least (side 0) or at most (side 1) a value.
+/// The sides of a variable, as places in [`Variable::is_bounded`].
+const LOWER: usize = 0;
+const UPPER: usize = 1;
+
+/// A variable, a side, and its bound on that side.
 type Bound = (u32, usize, i128);
 
 pub(super) fn infer(file: &mut File<'_>, source: &Source, stop: &Stop) -> Result<(), Error> {
@@ -31,7 +35,7 @@ pub(super) fn infer(file: &mut File<'_>, source: &Source, stop: &Stop) -> Result
         for (var, side, bound) in implied {
             let variable = &mut variables[var as usize];
             let Ok(bound) = i64::try_from(bound) else { continue };
-            let allowed = if side == 0 { Domain::range(bound, i64::MAX) } else { Domain::range(i64::MIN, bound) };
+            let allowed = if side == LOWER { Domain::range(bound, i64::MAX) } else { Domain::range(i64::MIN, bound) };
             variable.domain = variable.domain.intersect(&allowed);
             if !std::mem::replace(&mut variable.is_bounded[side], true) {
                 pending.extend(&users[var as usize]);
@@ -39,7 +43,7 @@ pub(super) fn infer(file: &mut File<'_>, source: &Source, stop: &Stop) -> Result
         }
     }
     variables.iter().find(|variable| !variable.has_bounds()).map_or(Ok(()), |variable| {
-        let side = if variable.is_bounded[0] { "upper" } else { "lower" };
+        let side = if variable.is_bounded[LOWER] { "upper" } else { "lower" };
         let error =
             Error::new(format!("`{}` has no {side} bound, and none follows from the constraints", variable.name));
         Err(error.at(place_of(source, variable.name)).help("declare it with a range, such as `var 0..1000000`"))
@@ -56,50 +60,30 @@ impl Variable<'_> {
     }
 }
 
-impl Call<'_> {
-    /// For a linear constraint, parts whose sum is at most 0, and whether it is exactly 0.
-    pub(super) fn linear(&self) -> Option<(Vec<(i64, Atom)>, bool)> {
-        let atom = |place: usize| self.arguments[place].atoms()[0];
-        let is = |name: &str| self.builtin.is(name);
-        let parts = match () {
-            () if is("int_eq") || is("int_le") => vec![(1, atom(0)), (-1, atom(1))],
-            () if is("int_lt") => vec![(1, atom(0)), (-1, atom(1)), (1, Atom::Const(1))],
-            () if is("int_plus") => vec![(1, atom(0)), (1, atom(1)), (-1, atom(2))],
-            () if is("int_lin_eq") || is("int_lin_le") => {
-                let (weights, items) = (self.arguments[0].atoms(), self.arguments[1].atoms());
-                let weights = weights.iter().map(|weight| if let Atom::Const(weight) = weight { *weight } else { 0 });
-                (weights.len() == items.len())
-                    .then(|| weights.zip(items.iter().copied()).chain([(-1, atom(2))]).collect())?
-            }
-            () => return None,
-        };
-        Some((parts, is("int_eq") || is("int_plus") || is("int_lin_eq")))
-    }
-}
-
 fn implied_bounds(call: &Call<'_>, variables: &[Variable<'_>]) -> Result<Vec<Bound>, Error> {
-    let atom = |place: usize| call.arguments[place].atoms()[0];
     let between = |atom: Atom, low: i64, high: i64| {
-        atom.var().into_iter().flat_map(move |var| [(var, 0, low.into()), (var, 1, high.into())])
+        atom.var().into_iter().flat_map(move |var| [(var, LOWER, low.into()), (var, UPPER, high.into())])
     };
     let mut bounds = Vec::new();
-    if let Some((parts, is_equation)) = call.linear() {
+    if let Some(Linear { parts, is_equation }) = call.linear() {
         for sign in [1, -1].into_iter().take(1 + usize::from(is_equation)) {
             bounds.extend(at_most_zero(&parts, sign, variables).unwrap_or_default());
         }
         return Ok(bounds);
     }
     match &call.arguments[..] {
-        [_, Argument::Set(set)] if call.builtin.is("set_in") => bounds.extend(between(atom(0), set.min(), set.max())),
+        [_, Argument::Set(set)] if call.builtin.is("set_in") => {
+            bounds.extend(between(call.atom(0), set.min(), set.max()))
+        }
         [_, items, _] if call.builtin.is("array_int_element") => {
-            bounds.extend(between(atom(0), 1, items.atoms().len() as i64))
+            bounds.extend(between(call.atom(0), 1, items.atoms().len() as i64))
         }
         [_, Argument::Atom(_)] if call.builtin.is("int_abs") => {
-            let greatest = match atom(1) {
+            let greatest = match call.atom(1) {
                 Atom::Const(value) => Some(value),
-                Atom::Var(var) => variables[var as usize].bound(1),
+                Atom::Var(var) => variables[var as usize].bound(UPPER),
             };
-            bounds.extend(greatest.into_iter().flat_map(|greatest| between(atom(0), -greatest.max(0), greatest)));
+            bounds.extend(greatest.into_iter().flat_map(|greatest| between(call.atom(0), -greatest.max(0), greatest)));
         }
         _ => {}
     }
@@ -111,7 +95,7 @@ fn implied_bounds(call: &Call<'_>, variables: &[Variable<'_>]) -> Result<Vec<Bou
         let term = |&var: &u32| (var, terms.variable(VarId(var), &variables[var as usize].domain));
         let inputs: rustc_hash::FxHashMap<_, _> = inputs.iter().map(term).collect();
         let (value, _) = call.builtin.value(&mut terms, &call.arguments, &|var| inputs[&var])?;
-        bounds.extend(between(atom(result), terms.bounds(value).0, terms.bounds(value).1));
+        bounds.extend(between(call.atom(result), terms.bounds(value).0, terms.bounds(value).1));
     }
     Ok(bounds)
 }
@@ -121,9 +105,9 @@ fn at_most_zero(parts: &[(i64, Atom)], sign: i128, variables: &[Variable<'_>]) -
     let parts = parts.iter().filter(|part| part.0 != 0).map(|&(weight, atom)| (sign * i128::from(weight), atom));
     let least = |(weight, atom): (i128, Atom)| match atom {
         Atom::Const(value) => Some(weight * i128::from(value)),
-        Atom::Var(var) => {
-            variables[var as usize].bound(usize::from(weight < 0)).map(|bound| weight * i128::from(bound))
-        }
+        Atom::Var(var) => variables[var as usize]
+            .bound(if weight < 0 { UPPER } else { LOWER })
+            .map(|bound| weight * i128::from(bound)),
     };
     let open = parts.clone().filter(|&part| least(part).is_none()).count();
     let total = parts.clone().filter_map(least).try_fold(0, i128::checked_add)?;
@@ -133,9 +117,9 @@ fn at_most_zero(parts: &[(i64, Atom)], sign: i128, variables: &[Variable<'_>]) -
             .filter(|&var| !variables[var as usize].has_bounds() && open == usize::from(least(part).is_none()))?;
         let room = least(part).unwrap_or(0).checked_sub(total)?;
         Some(if weight > 0 {
-            (var, 1, Integer::div_floor(&room, &weight))
+            (var, UPPER, Integer::div_floor(&room, &weight))
         } else {
-            (var, 0, -Integer::div_floor(&room, &-weight))
+            (var, LOWER, -Integer::div_floor(&room, &-weight))
         })
     };
     Some(parts.filter_map(bound).collect())

@@ -5,20 +5,20 @@
 
 mod bounds;
 mod builtins;
+mod definitions;
+mod names;
+mod output;
 mod scanner;
+mod solve;
 mod statements;
 mod translate;
 
-use std::io::Write;
-use std::ops::Range;
 use std::rc::Rc;
 
-use itertools::Itertools;
 use smallvec::SmallVec;
 
 use crate::engine::Stop;
 use crate::flat::{Pick, Sense, ValueOrder};
-use crate::ground::{Index, Sort};
 use crate::{Domain, Error, Instance, Place, Source};
 
 /// A FlatZinc file with its names resolved.
@@ -75,6 +75,21 @@ struct Call<'a> {
     text: &'a str,
 }
 
+/// A sum of weighted atoms that is at most 0, or exactly 0.
+struct Linear {
+    parts: Vec<(i64, Atom)>,
+    is_equation: bool,
+}
+
+impl File<'_> {
+    fn is_boolean(&self, atom: Atom) -> bool {
+        match atom {
+            Atom::Const(value) => matches!(value, 0 | 1),
+            Atom::Var(var) => self.variables[var as usize].is_bool,
+        }
+    }
+}
+
 impl Argument {
     fn atoms(&self) -> &[Atom] {
         match self {
@@ -89,51 +104,49 @@ impl Atom {
     fn var(self) -> Option<u32> {
         if let Self::Var(var) = self { Some(var) } else { None }
     }
+
+    fn constant(self) -> Option<i64> {
+        if let Self::Const(value) = self { Some(value) } else { None }
+    }
 }
 
 impl Call<'_> {
     fn vars(&self) -> impl Iterator<Item = u32> + '_ {
         self.arguments.iter().flat_map(Argument::atoms).filter_map(|atom| atom.var())
     }
+
+    /// The argument at `place`, which is no array.
+    fn atom(&self, place: usize) -> Atom {
+        self.arguments[place].atoms()[0]
+    }
+
+    /// The call as a sum, if it is a linear equation or inequality.
+    fn linear(&self) -> Option<Linear> {
+        let is = |name: &str| self.builtin.is(name);
+        let parts = match () {
+            () if is("int_eq") || is("int_le") => vec![(1, self.atom(0)), (-1, self.atom(1))],
+            () if is("int_lt") => vec![(1, self.atom(0)), (-1, self.atom(1)), (1, Atom::Const(1))],
+            () if is("int_plus") => vec![(1, self.atom(0)), (1, self.atom(1)), (-1, self.atom(2))],
+            () if is("int_lin_eq") || is("int_lin_le") => {
+                let (weights, items) = (self.arguments[0].atoms(), self.arguments[1].atoms());
+                let weights = weights.iter().map(|weight| weight.constant().unwrap_or_default());
+                (weights.len() == items.len())
+                    .then(|| weights.zip(items.iter().copied()).chain([(-1, self.atom(2))]).collect())?
+            }
+            () => return None,
+        };
+        Some(Linear { parts, is_equation: is("int_eq") || is("int_plus") || is("int_lin_eq") })
+    }
 }
 
 /// Where `part`, which is a slice of the source's text, stands in it.
 fn place_of(source: &Source, part: &str) -> Place {
     let start = part.as_ptr().addr() - source.text().as_ptr().addr();
-    let span: Range<usize> = start..start + part.len();
-    Place { source: source.clone(), span }
+    Place { source: source.clone(), span: start..start + part.len() }
 }
 
 pub(crate) fn read(source: &Source, stop: &Stop) -> Result<Instance, Error> {
     let mut file = statements::read(source, stop)?;
     bounds::infer(&mut file, source, stop)?;
     translate::instance(&file, source, stop)
-}
-
-impl Instance {
-    /// Appends a solution as a FlatZinc solver prints it, without the line of dashes.
-    pub fn write_flatzinc(&self, solution: &[i64], out: &mut Vec<u8>) {
-        for array in self.arrays.iter().take_while(|array| !array.aux) {
-            out.extend_from_slice(array.name.as_bytes());
-            out.extend_from_slice(b" = ");
-            if !array.dimensions.is_empty() {
-                let ranges = array.dimensions.iter().format_with("", |dimension, write| {
-                    let start = if let Index::From(start) = dimension.index { i128::from(start) } else { 1 };
-                    write(&format_args!("{start}..{}, ", start + dimension.len as i128 - 1))
-                });
-                write!(out, "array{}d({ranges}[", array.dimensions.len()).expect("a vector takes all bytes");
-            }
-            let mut digits = itoa::Buffer::new();
-            for (place, &value) in solution[array.vars.start as usize..array.vars.end as usize].iter().enumerate() {
-                let text = match (array.sort, value) {
-                    (Sort::Bool, 0) => "false",
-                    (Sort::Bool, _) => "true",
-                    _ => digits.format(value),
-                };
-                out.extend_from_slice(if place == 0 { b"" } else { b", " });
-                out.extend_from_slice(text.as_bytes());
-            }
-            out.extend_from_slice(if array.dimensions.is_empty() { b";\n" } else { b"]);\n" });
-        }
-    }
 }

@@ -1,7 +1,9 @@
 //! FlatZinc's tokens, read on demand and borrowed from the text, since files run to hundreds of megabytes.
 
+use smallvec::SmallVec;
+
 use super::place_of;
-use crate::{Error, Source};
+use crate::{Domain, Error, Source};
 
 pub(super) struct Scanner<'a> {
     source: &'a Source,
@@ -121,6 +123,24 @@ impl<'a> Scanner<'a> {
         })
     }
 
+    pub fn range(&mut self) -> Result<(i64, i64), Error> {
+        if self.take("{") {
+            return self.expect("}").map(|()| (1, 0));
+        }
+        let low = self.integer()?;
+        self.expect("..")?;
+        Ok((low, self.integer()?))
+    }
+
+    pub fn set(&mut self) -> Result<Domain, Error> {
+        if !self.take("{") {
+            return self.range().map(|(low, high)| Domain::range(low, high));
+        }
+        let mut values = Vec::new();
+        self.list("}", |scanner| scanner.integer().map(|value| values.push(value)))?;
+        Ok(values.into_iter().collect())
+    }
+
     /// Calls `item` for each of a list's items, up to and including `close`.
     #[inline]
     pub fn list(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
@@ -131,6 +151,20 @@ impl<'a> Scanner<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Reads annotations, and returns those without arguments. `arguments` reads the others' from their `(` on.
+    #[inline]
+    pub fn annotations(
+        &mut self,
+        mut arguments: impl FnMut(&mut Self, &'a str) -> Result<(), Error>,
+    ) -> Result<SmallVec<[&'a str; 4]>, Error> {
+        let mut flags = SmallVec::new();
+        while self.take("::") {
+            let name = self.name()?;
+            if self.take("(") { arguments(self, name)? } else { flags.push(name) }
+        }
+        Ok(flags)
     }
 
     /// Passes over everything up to and including the bracket that closes the one just taken.

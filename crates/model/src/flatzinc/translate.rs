@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Atom, Call, File, Output, place_of};
+use super::{Atom, Call, File, Linear, Output, place_of};
 use crate::engine::Stop;
 use crate::flat::{Hints, VarId};
 use crate::ground::{Index, Sort, Strings};
@@ -124,9 +124,9 @@ impl<'a> Translator<'a> {
             };
             let is_hidden = |&var: &u32| self.declared[var as usize].is_none();
             let defined = match call.builtin.result() {
-                Some(result) => call.arguments[result].atoms()[0].var().filter(is_hidden).filter(is_free),
+                Some(result) => call.atom(result).var().filter(is_hidden).filter(is_free),
                 None if call.builtin.is("int_eq") || call.builtin.is("int_lin_eq") => {
-                    let parts = call.linear().map(|linear| linear.0).unwrap_or_default();
+                    let parts = call.linear().map(|linear| linear.parts).unwrap_or_default();
                     let mut units =
                         parts.iter().filter(|part| part.0.unsigned_abs() == 1).filter_map(|part| part.1.var());
                     match call.vars().count() {
@@ -189,7 +189,7 @@ impl<'a> Translator<'a> {
 
     fn define(&mut self, var: u32, call: &Call<'a>) -> Result<(), Error> {
         let (value, defined) = match call.linear().filter(|_| call.builtin.result().is_none()) {
-            Some((parts, _)) => {
+            Some(Linear { parts, .. }) => {
                 let sign = -parts.iter().find(|part| part.1 == Atom::Var(var)).map_or(1, |part| part.0);
                 let others = parts.into_iter().filter(|part| part.1 != Atom::Var(var));
                 let weighted = |(weight, atom): (i64, Atom)| Some((weight.checked_mul(sign)?, self.term(atom)));
@@ -224,7 +224,7 @@ impl<'a> Translator<'a> {
     fn post(&mut self, call: &Call<'a>) -> Result<(), Error> {
         let (mut holds, defined) = self.value(call)?;
         if let Some(result) = call.builtin.result() {
-            let result = self.term(call.arguments[result].atoms()[0]);
+            let result = self.term(call.atom(result));
             holds = match (result, self.instance.terms.is_boolean(holds)) {
                 (TermId::TRUE, true) => holds,
                 (TermId::FALSE, true) => self.instance.terms.not(holds),
