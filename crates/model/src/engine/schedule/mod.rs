@@ -4,6 +4,7 @@
 //! threads, and then calls [`list`] or [`tally`]. Each thread makes its own worker, so a worker need not be `Send`.
 
 mod listing;
+mod queue;
 mod tallying;
 
 use num_bigint::{BigInt, BigUint};
@@ -11,7 +12,7 @@ use num_bigint::{BigInt, BigUint};
 pub use listing::{Outlet, list};
 pub use tallying::tally;
 
-use super::{EngineError, Stats, Stopped};
+use super::{EngineError, Stats, Stop, Stopped};
 
 /// How a method has split its work.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -116,7 +117,17 @@ fn on_threads(
 }
 
 /// Raises a flag unless it is disarmed, so that one thread's failure or panic ends the others.
-struct Alarm<'a>(Option<&'a super::Stop>);
+struct Alarm<'a>(Option<&'a Stop>);
+
+impl<'a> Alarm<'a> {
+    fn set(stop: &'a Stop) -> Self {
+        Self(Some(stop))
+    }
+
+    fn disarm(mut self) {
+        self.0 = None;
+    }
+}
 
 impl Drop for Alarm<'_> {
     fn drop(&mut self) {
@@ -126,8 +137,8 @@ impl Drop for Alarm<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Settings, Stop};
     use super::*;
+    use crate::engine::Settings;
 
     fn settings(threads: usize) -> Settings {
         Settings { threads, ..Settings::default() }

@@ -26,12 +26,12 @@ where
     let stop = settings.stop.child();
 
     let work = |stats: &mut Stats| {
-        let mut alarm = Alarm(Some(&stop));
+        let alarm = Alarm::set(&stop);
         let mut worker = None;
         loop {
             let unit = next.fetch_add(1, Ordering::Relaxed);
             if unit >= plan.units {
-                alarm.0 = None;
+                alarm.disarm();
                 return Ok(());
             }
             match ledger.map_or(UnitStatus::Wanted, |ledger| ledger.status(unit)) {
