@@ -10,7 +10,7 @@ use bezzel_model::flat::{FlatModel, RuleId};
 use itertools::Itertools;
 
 use crate::cnf::{Cnf, Literal};
-use crate::encode::{Budget, Encoding, domains};
+use crate::encode::{Encoding, domains};
 use crate::propagator::Propagator;
 use crate::solver::{Answer, Backend, Solver};
 
@@ -84,7 +84,7 @@ struct Selectable {
 impl Selectable {
     fn new(model: &FlatModel, rules: &[RuleId], settings: &Settings) -> Result<Self, Halt> {
         let domains = domains(model);
-        let encoding = Encoding::on(model, &domains, Budget::of(model, &domains), settings)?;
+        let encoding = Encoding::on(model, &domains, settings)?;
         let mut formula = Self { cnf: Cnf::default(), first_selector: encoding.cnf().variables + 1 };
         formula.cnf.variables = rules.last().map_or(formula.first_selector, |&last| formula.selector(last).variable());
 

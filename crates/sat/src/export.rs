@@ -9,7 +9,7 @@ use bezzel_model::flat::{Constraint, FlatModel, Lit, VarId};
 use itertools::Itertools;
 
 use crate::dimacs;
-use crate::encode::{Budget, Encoding, Form, domains, tighten};
+use crate::encode::{Encoding, Form, domains, tighten};
 
 /// The words for a formula's comments.
 pub trait Legend {
@@ -48,7 +48,7 @@ pub(crate) fn readable_encoding(mut model: FlatModel, settings: &Settings) -> Re
         let is_least = Lit::equals(var, domains[var.index()].min());
         model.add(Constraint::Clause(vec![is_least, !is_least]));
     }
-    Encoding::on(&model, &domains, Budget::of(&model, &domains), settings)
+    Encoding::on(&model, &domains, settings)
 }
 
 /// `lines`, the meaning of each variable that spells a declared one, and the projection set.

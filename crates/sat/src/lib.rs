@@ -93,17 +93,12 @@ impl Engine for Sat {
             Backend::Program(path) => format!("`{}` was named as the SAT solver", path.display()),
         };
         let mut outcome = Outcome { method: self.backend.name(), reason, ..Outcome::default() };
-        outcome.complete = unless_stopped(self.answer(model, question, settings, sink, &mut outcome))?.is_some();
+        outcome.complete = match self.answer(model, question, settings, sink, &mut outcome) {
+            Ok(()) => true,
+            Err(Halt::Stopped) => false,
+            Err(Halt::Failed(error)) => return Err(error),
+        };
         Ok(outcome)
-    }
-}
-
-/// Turns work that was stopped into `None`.
-fn unless_stopped<T>(result: Result<T, Halt>) -> Result<Option<T>, EngineError> {
-    match result {
-        Ok(value) => Ok(Some(value)),
-        Err(Halt::Stopped) => Ok(None),
-        Err(Halt::Failed(error)) => Err(error),
     }
 }
 

@@ -10,7 +10,7 @@ use bezzel_model::engine::{Outcome, Settings, Sink};
 use bezzel_model::flat::{FlatModel, Lit, Objective, Sense, View};
 
 use crate::cnf::Literal;
-use crate::encode::{Budget, Encoding, tighten};
+use crate::encode::{Encoding, tighten};
 use crate::solver::{Backend, Solver};
 
 /// The model is encoded again when its domains have shrunk to this share.
@@ -29,7 +29,7 @@ pub(crate) fn optimise(
     let (least, ceiling) = cost.bounds(&domains);
     let mut descent = Descent { model, cost, settings, domains, least, ceiling, successes: 0, sink, outcome };
     while descent.least <= descent.ceiling {
-        let mut encoding = Encoding::on(model, &descent.domains, Budget::of(model, &descent.domains), settings)?;
+        let mut encoding = Encoding::on(model, &descent.domains, settings)?;
         descent.outcome.stats.merge(&encoding.stats());
         let mut solver = backend.start(&settings.stop);
         let end = descent.run(&mut encoding, &mut *solver);

@@ -84,11 +84,11 @@ impl Builder {
 
     /// Fails if the work should stop, or if the formula has passed a limit.
     pub fn poll(&self) -> Result<(), Halt> {
-        self.expect(0)
+        self.poll_ahead(0)
     }
 
     /// Like [`Builder::poll`], as if `variables` more had been made.
-    pub fn expect(&self, variables: usize) -> Result<(), Halt> {
+    pub fn poll_ahead(&self, variables: usize) -> Result<(), Halt> {
         self.stop.check()?;
         let excess = if self.cnf.variables.saturating_add(variables) > MAX_VARIABLES {
             format!("{} million variables, the limit for a CNF", MAX_VARIABLES / 1_000_000)

@@ -7,7 +7,9 @@ mod acyclic;
 mod adder;
 mod budget;
 mod builder;
+mod by_value;
 mod constraints;
+mod encoder;
 mod integer;
 mod partial_sums;
 mod rounding;
@@ -21,11 +23,11 @@ use std::ops::Range;
 use bezzel_model::Domain;
 use bezzel_model::engine::schedule::Halt;
 use bezzel_model::engine::{Settings, Stats};
-use bezzel_model::flat::{FlatModel, Lit, Test, VarId};
-use rustc_hash::FxHashMap;
+use bezzel_model::flat::{FlatModel, Lit, VarId};
 
-pub(crate) use self::budget::Budget;
+use self::budget::Budget;
 use self::builder::Builder;
+use self::encoder::Encoder;
 pub(crate) use self::integer::{Form, Integer};
 use self::term::Term;
 pub(crate) use self::tighten::tighten;
@@ -37,15 +39,6 @@ const UNMEASURED_BYTES: usize = 400 << 20;
 /// The domain of each variable.
 pub(crate) fn domains(model: &FlatModel) -> Vec<Domain> {
     model.variables.iter().map(|variable| variable.domain.clone()).collect()
-}
-
-/// What the constraints' encodings work with.
-struct Encoder {
-    builder: Builder,
-    budget: Budget,
-    integers: Vec<Integer>,
-    comparisons: FxHashMap<(usize, Test, i64), Literal>,
-    undefined: Vec<(usize, Test, i64)>,
 }
 
 /// A model's formula, and the means to read its variables.
@@ -64,11 +57,15 @@ impl Encoding {
     pub fn new(model: &FlatModel, settings: &Settings) -> Result<Self, Halt> {
         let domains = tighten(model, domains(model), &settings.stop)?;
         let domains = domains.unwrap_or_else(|| vec![Domain::range(1, 0); model.variables.len()]);
-        Self::on(model, &domains, Budget::of(model, &domains), settings)
+        Self::on(model, &domains, settings)
     }
 
     /// Encodes each constraint by itself, on the given domains.
-    pub fn on(model: &FlatModel, domains: &[Domain], budget: Budget, settings: &Settings) -> Result<Self, Halt> {
+    pub fn on(model: &FlatModel, domains: &[Domain], settings: &Settings) -> Result<Self, Halt> {
+        Self::within(model, domains, Budget::of(model, domains), settings)
+    }
+
+    fn within(model: &FlatModel, domains: &[Domain], budget: Budget, settings: &Settings) -> Result<Self, Halt> {
         let mut encoding = Self::attempt(model, domains, budget, Builder::new(UNMEASURED_BYTES, settings))?;
         if !encoding.encoder.builder.is_whole() {
             drop(encoding);
@@ -79,9 +76,7 @@ impl Encoding {
     }
 
     fn attempt(model: &FlatModel, domains: &[Domain], budget: Budget, builder: Builder) -> Result<Self, Halt> {
-        let mut encoder =
-            Encoder { builder, budget, integers: Vec::new(), comparisons: FxHashMap::default(), undefined: Vec::new() };
-        encoder.integer(Domain::single(0));
+        let mut encoder = Encoder::new(builder, budget);
         for domain in domains {
             encoder.builder.poll()?;
             encoder.integer(if domain.is_empty() { Domain::single(0) } else { domain.clone() });
@@ -166,12 +161,5 @@ impl Encoding {
         let literal = self.encoder.literal(bound);
         self.encoder.define_comparisons()?;
         Ok(literal)
-    }
-}
-
-impl Encoder {
-    /// Gives a term the form that literals for its bounds need, since none can be added once it is sealed.
-    fn make_comparable(&mut self, term: Term) {
-        self.at_most(term, self.bounds(term).0);
     }
 }

@@ -132,7 +132,7 @@ fn check(far: bool, seeds: u64) {
         let expected: BTreeSet<_> = assignments.filter(|values| model.holds(values)).collect();
         assert_eq!(solutions(&Encoding::new(model, &settings).unwrap()), expected, "{model:?}");
         for narrow in [2, 4, 64] {
-            let encoding = Encoding::on(model, &domains(model), Budget { narrow, clauses: 0 }, &settings).unwrap();
+            let encoding = Encoding::within(model, &domains(model), Budget { narrow, clauses: 0 }, &settings).unwrap();
             assert_eq!(solutions(&encoding), expected, "narrow up to {narrow}: {model:?}");
         }
     }
@@ -160,7 +160,7 @@ fn a_rounded_copy_of_a_sum_loses_no_solution() {
         let assignments = itertools::repeat_n(-1..=1, 6).multi_cartesian_product();
         // Nothing is narrow, so the sum itself goes to adders.
         let budget = Budget { narrow: 2, clauses: 2_000 };
-        let encoding = Encoding::on(&model, &domains(&model), budget, &Settings::default()).unwrap();
+        let encoding = Encoding::within(&model, &domains(&model), budget, &Settings::default()).unwrap();
         assert_eq!(solutions(&encoding), assignments.filter(|values| model.holds(values)).collect(), "{model:?}");
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn encode(encoder: &mut Encoder, items: &[Term], automaton: &Automato
         columns.push(possible);
         // Not every reachable state gets a variable, but a variable costs more than fifty of these.
         reachable += layers[columns.len()].len();
-        encoder.builder.expect(reachable / 8)?;
+        encoder.builder.poll_ahead(reachable / 8)?;
     }
 
     let accepting = layers[items.len()].iter().filter(|&&state| automaton.is_accepting(state));

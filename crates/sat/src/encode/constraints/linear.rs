@@ -29,6 +29,12 @@ pub(in crate::encode) struct Linear {
     pub high: i128,
 }
 
+/// A linear constraint in its normal form, or the one literal that says it.
+enum Simplified {
+    Sum(Linear),
+    Literal(Literal),
+}
+
 impl Encoder {
     /// If `when` holds, the sum of `terms` stands in `relation` to `constant`.
     pub(in crate::encode) fn linear(
@@ -42,8 +48,8 @@ impl Encoder {
             return Ok(());
         }
         match self.simplify(terms, relation, constant) {
-            Ok(linear) => linear.encode(self, when),
-            Err(holds) => {
+            Simplified::Sum(linear) => linear.encode(self, when),
+            Simplified::Literal(holds) => {
                 self.builder.add([!when, holds]);
                 Ok(())
             }
@@ -53,17 +59,16 @@ impl Encoder {
     /// A literal that can hold only if the linear constraint does.
     pub(super) fn witness(&mut self, terms: &[Term], relation: Relation, constant: i128) -> Result<Literal, Halt> {
         match self.simplify(terms, relation, constant) {
-            Ok(linear) => {
+            Simplified::Sum(linear) => {
                 let witness = self.builder.fresh();
                 linear.encode(self, witness)?;
                 Ok(witness)
             }
-            Err(holds) => Ok(holds),
+            Simplified::Literal(holds) => Ok(holds),
         }
     }
 
-    /// The constraint in its normal form, or else the one literal that says it.
-    fn simplify(&mut self, terms: &[Term], relation: Relation, mut constant: i128) -> Result<Linear, Literal> {
+    fn simplify(&mut self, terms: &[Term], relation: Relation, mut constant: i128) -> Simplified {
         let mut open = Vec::with_capacity(terms.len());
         for &term in terms {
             let fixed = self.fixed(term);
@@ -83,16 +88,16 @@ impl Encoder {
         let (low, high) =
             terms.iter().map(|&term| self.bounds(term)).fold((0, 0), |sum, term| (sum.0 + term.0, sum.1 + term.1));
         let is_equal = relation == Relation::Eq;
-        match (relation, &terms[..]) {
-            (Relation::Le, _) if high <= constant || low > constant => Err(Literal::constant(high <= constant)),
-            (Relation::Le, &[term]) => Err(self.at_most(term, constant)),
+        Simplified::Literal(match (relation, &terms[..]) {
+            (Relation::Le, _) if high <= constant || low > constant => Literal::constant(high <= constant),
+            (Relation::Le, &[term]) => self.at_most(term, constant),
             (Relation::Eq | Relation::Ne, _) if remainder != 0 || !(low..=high).contains(&constant) => {
-                Err(Literal::constant(!is_equal))
+                Literal::constant(!is_equal)
             }
-            (_, []) => Err(Literal::constant(is_equal)),
-            (_, &[term]) => Err(self.equals(term, constant).is(is_equal)),
-            _ => Ok(Linear { terms, relation, constant, low, high }),
-        }
+            (_, []) => Literal::constant(is_equal),
+            (_, &[term]) => self.equals(term, constant).is(is_equal),
+            _ => return Simplified::Sum(Linear { terms, relation, constant, low, high }),
+        })
     }
 }
 

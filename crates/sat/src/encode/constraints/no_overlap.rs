@@ -13,7 +13,7 @@ pub(super) fn encode(encoder: &mut Encoder, starts: &[Term], lengths: &[Term]) -
         encoder.builder.add([]);
         return Ok(());
     }
-    encoder.builder.expect(starts.len() * starts.len().saturating_sub(1) / 2)?;
+    encoder.builder.poll_ahead(starts.len() * starts.len().saturating_sub(1) / 2)?;
     for (a, b) in (0..starts.len()).tuple_combinations() {
         let a_is_first = encoder.builder.fresh();
         for (first, second, when) in [(a, b, a_is_first), (b, a, !a_is_first)] {

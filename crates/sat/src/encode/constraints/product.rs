@@ -63,22 +63,3 @@ fn magnitude(encoder: &mut Encoder, term: Term) -> Result<(Literal, WeightedSum)
     }
     Ok((is_negative, magnitude))
 }
-
-impl Encoder {
-    /// The number of pairs of values that two terms can take together.
-    pub(super) fn pairs(&self, a: Term, b: Term) -> usize {
-        if a.integer == b.integer { self.size(a) } else { self.size(a).saturating_mul(self.size(b)) }
-    }
-
-    /// Each pair of values of `a` and `b` gives `result` its value.
-    pub(super) fn tabulate(&mut self, a: Term, b: Term, result: Term, function: fn(i128, i128) -> i128) {
-        let seconds = self.options(b);
-        for (first, is_first) in self.options(a) {
-            let together = seconds.iter().filter(|&&(_, is_second)| a.integer != b.integer || is_second == is_first);
-            for &(second, is_second) in together {
-                let is_result = self.equals(result, function(first, second));
-                self.builder.add([!is_first, !is_second, is_result]);
-            }
-        }
-    }
-}

@@ -33,21 +33,3 @@ pub(super) fn encode(encoder: &mut Encoder, columns: &[Term], rows: &[i64]) -> R
     }
     columns.iter().zip(supports).try_for_each(|(&column, supports)| encoder.support(column, supports))
 }
-
-impl Encoder {
-    /// The term takes one of the given values, and one of that value's literals holds.
-    pub(super) fn support(&mut self, term: Term, mut supports: BTreeMap<i128, Vec<Literal>>) -> Result<(), Halt> {
-        let options = if self.is_narrow(term) {
-            self.options(term)
-        } else {
-            let options = supports.keys().map(|&value| (value, self.equals(term, value))).collect_vec();
-            self.builder.add(options.iter().map(|option| option.1));
-            options
-        };
-        for (value, taken) in options {
-            self.builder.poll()?;
-            self.builder.add(supports.remove(&value).unwrap_or_default().into_iter().chain([!taken]));
-        }
-        Ok(())
-    }
-}
