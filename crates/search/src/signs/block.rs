@@ -8,7 +8,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i8x16, i8x32, i16x16, i32x8, i64x4, u32x8, u64x4};
 use num_bigint::BigInt;
 
-use super::layout::{Items, Layout, is_odd, members};
+use super::items::{Items, is_odd, members};
+use super::layout::Layout;
 use crate::cost::Cost;
 
 /// The most items in the two inner sets.

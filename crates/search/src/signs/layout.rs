@@ -11,54 +11,15 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::block::{HIGH_BITS, LOW_BITS, cost_of_block};
+use super::items::{Items, echelon, image, is_odd, members, pivot, reduce};
 use crate::cost::{Cost, MILLISECOND};
 use crate::symmetry::{Permutation, elements};
-
-/// A set of items.
-pub(super) type Items = u128;
 
 /// A larger group of symmetries is cut down to a subgroup.
 const MOST_SYMMETRIES: usize = 256;
 const MOST_GENERATORS: usize = 8;
 /// A cheaper sum is quicker than a search for its best layout.
 const WORTH_SEARCHING: Cost = 50.0 * MILLISECOND;
-
-pub(super) fn members(mut set: Items) -> impl Iterator<Item = u32> + Clone {
-    std::iter::from_fn(move || {
-        let member = (set != 0).then(|| set.trailing_zeros());
-        set &= set.wrapping_sub(1);
-        member
-    })
-}
-
-pub(super) fn is_odd(set: Items) -> bool {
-    set.count_ones() % 2 == 1
-}
-
-fn image(set: Items, symmetry: &Permutation) -> Items {
-    members(set).fold(0, |image, item| image | 1 << symmetry[item as usize])
-}
-
-/// A basis in reduced echelon form: each set's lowest member, its pivot, is in no other.
-fn echelon(sets: impl Iterator<Item = Items>) -> Vec<Items> {
-    let mut basis: Vec<Items> = Vec::new();
-    for set in sets {
-        let set = reduce(set, &basis);
-        if set != 0 {
-            basis.iter_mut().filter(|other| **other & pivot(set) != 0).for_each(|other| *other ^= set);
-            basis.push(set);
-        }
-    }
-    basis
-}
-
-fn pivot(set: Items) -> Items {
-    set & set.wrapping_neg()
-}
-
-fn reduce(set: Items, basis: &[Items]) -> Items {
-    basis.iter().fold(set, |set, &other| if set & pivot(other) != 0 { set ^ other } else { set })
-}
 
 #[derive(Hash)]
 pub(super) struct Layout {
