@@ -70,6 +70,7 @@ pub fn run(
     let mut walk = Walk { tracer, level, watcher, limits, judge, order, state, path: Vec::new(), bound: None, summary };
     match walk.search() {
         Ok(()) => Ok(walk.summary),
+        // A level that runs out of work in the middle of a step also says that it was stopped.
         Err(Halt::End(End::Stopped)) if !tracer.stop.is_raised() => Ok(Summary { end: End::Cut, ..walk.summary }),
         Err(Halt::End(end)) => Ok(Summary { end, ..walk.summary }),
         Err(Halt::Error(error)) => Err(error),

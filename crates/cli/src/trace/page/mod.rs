@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{End, Limits, Narrator, Propagation, Summary, Tracer};
 use crate::render::{Sheet, plain};
 use crate::{Error, Problem};
-use recording::Recording;
+use recording::Recorder;
 
 /// The limits within which the other levels are run, to count their nodes.
 const COUNTED_STEPS: u64 = 200_000;
@@ -34,8 +34,8 @@ impl Tracer<'_> {
         propagation: Propagation,
         limits: Limits,
     ) -> Result<Page, Error> {
-        let mut recording = Recording::new(self.instance, limits.work / WORK_PER_SHOWN);
-        let summary = self.run(propagation, limits, &mut |event, state| recording.add(event, state))?;
+        let mut recorder = Recorder::new(self.instance, limits.work / WORK_PER_SHOWN);
+        let summary = self.run(propagation, limits, &mut |event, state| recorder.add(event, state))?;
         let mut levels = Vec::new();
         for level in [Propagation::None, Propagation::Forward, Propagation::Full] {
             let totals = if level == propagation && summary.end != End::Cut {
@@ -64,7 +64,7 @@ impl Tracer<'_> {
             "goal": goal,
             "conclusion": Narrator::conclusion(&summary),
             "cut": matches!(summary.end, End::Cut | End::Stopped),
-            "recording": recording,
+            "recording": recorder.recording,
         });
         // Without a `<`, nothing in the data can end its element.
         let data = data.to_string().replace('<', "\\u003c");

@@ -70,25 +70,9 @@ struct Node {
     frame: Option<usize>,
 }
 
-#[derive(Serialize)]
-pub struct Recording<'a> {
-    #[serde(skip)]
-    instance: &'a Instance,
-    #[serde(skip)]
-    presenter: Presenter<'a>,
-    #[serde(skip)]
-    artist: Artist,
-    /// The nodes from the root to the current one, each with its panels.
-    #[serde(skip)]
-    path: Vec<(usize, Rc<[Panel]>)>,
-    #[serde(skip)]
-    current_looks: Vec<Option<usize>>,
-    #[serde(skip)]
-    work: u64,
-    #[serde(skip)]
-    most_work: u64,
-    #[serde(skip)]
-    kept: usize,
+/// What the page's script is given.
+#[derive(Default, Serialize)]
+pub struct Recording {
     variables: Vec<Variable>,
     unlisted: usize,
     texts: IndexSet<String>,
@@ -99,7 +83,22 @@ pub struct Recording<'a> {
     steps: Vec<Step>,
 }
 
-impl<'a> Recording<'a> {
+/// Makes a [`Recording`], event by event.
+pub struct Recorder<'a> {
+    pub recording: Recording,
+    instance: &'a Instance,
+    presenter: Presenter<'a>,
+    artist: Artist,
+    /// The nodes from the root to the current one, each with its panels.
+    path: Vec<(usize, Rc<[Panel]>)>,
+    current_looks: Vec<Option<usize>>,
+    work: u64,
+    most_work: u64,
+    /// About how many bytes the recording takes.
+    kept: usize,
+}
+
+impl<'a> Recorder<'a> {
     /// `most_work` bounds the steps of the interpreter, and the drawing, that go into the boards.
     pub fn new(instance: &'a Instance, most_work: u64) -> Self {
         let narrator = Narrator(instance);
@@ -117,14 +116,11 @@ impl<'a> Recording<'a> {
             work: 0,
             most_work,
             kept: 0,
-            unlisted: instance.domains().len() - variables.len(),
-            variables,
-            texts: IndexSet::new(),
-            shapes: IndexSet::new(),
-            frames: IndexSet::new(),
-            looks: IndexSet::new(),
-            nodes: Vec::new(),
-            steps: Vec::new(),
+            recording: Recording {
+                unlisted: instance.domains().len() - variables.len(),
+                variables,
+                ..Recording::default()
+            },
         }
     }
 
@@ -157,7 +153,7 @@ impl<'a> Recording<'a> {
         let lines = lines.into_iter().map(|line| self.text(line)).collect_vec();
         let looks = self.changed_looks(state, effect);
         self.kept += 120 + 6 * lines.len() + 10 * looks.len();
-        self.steps.push(Step { kind, node, frame: self.nodes[node].frame, lines, looks });
+        self.recording.steps.push(Step { kind, node, frame: self.recording.nodes[node].frame, lines, looks });
         Ok(ControlFlow::Continue(()))
     }
 
@@ -165,7 +161,7 @@ impl<'a> Recording<'a> {
         if let Some((end, _)) = text.char_indices().nth(LONGEST_LINE) {
             text.replace_range(end.., "…");
         }
-        intern(&mut self.texts, &mut self.kept, text.len(), text)
+        intern(&mut self.recording.texts, &mut self.kept, text.len(), text)
     }
 
     /// Adds a node to the tree, and draws its board.
@@ -185,30 +181,30 @@ impl<'a> Recording<'a> {
             self.presenter.show_partial(state.values()).ok().filter(is_sound).map(Rc::from);
         self.work += self.presenter.work();
         let changed = panels.as_ref().filter(|&panels| *panels != before);
-        let frame = changed.and_then(|panels| self.draw(panels)).or_else(|| self.nodes[parent?].frame);
+        let frame = changed.and_then(|panels| self.draw(panels)).or_else(|| self.recording.nodes[parent?].frame);
         let kept =
             if self.presenter.work() < LARGEST_KEPT { changed.cloned().unwrap_or(before) } else { Rc::default() };
-        self.path.push((self.nodes.len(), kept));
-        self.nodes.push(Node { parent, label, variable: choice.map(|choice| choice.var.0), frame });
+        self.path.push((self.recording.nodes.len(), kept));
+        self.recording.nodes.push(Node { parent, label, variable: choice.map(|choice| choice.var.0), frame });
     }
 
     fn draw(&mut self, panels: &[Panel]) -> Option<usize> {
         let drawing = self.artist.draw(panels, &[]).ok()?;
         self.work += drawing.shapes.len() as u64 / 2;
-        let numbers = drawing.shapes.lines().map(|shape| match self.shapes.get_index_of(shape) {
+        let numbers = drawing.shapes.lines().map(|shape| match self.recording.shapes.get_index_of(shape) {
             Some(number) => number,
-            None => intern(&mut self.shapes, &mut self.kept, shape.len(), shape.to_owned()),
+            None => intern(&mut self.recording.shapes, &mut self.kept, shape.len(), shape.to_owned()),
         });
         let ranges = numbers.map(|number| [number, number + 1]);
         let ranges = ranges.coalesce(|a, b| if a[1] == b[0] { Ok([a[0], b[1]]) } else { Err((a, b)) }).flatten();
         let frame = Frame(drawing.width.ceil() as u32, drawing.height.ceil() as u32, ranges.collect());
-        Some(intern(&mut self.frames, &mut self.kept, 5 * frame.2.len(), frame))
+        Some(intern(&mut self.recording.frames, &mut self.kept, 5 * frame.2.len(), frame))
     }
 
     fn changed_looks(&mut self, state: &State, effect: Option<&Effect>) -> Vec<(usize, usize)> {
-        let mut looks = vec![Look::default(); self.variables.len()];
+        let mut looks = vec![Look::default(); self.recording.variables.len()];
         let declared = self.instance.domains();
-        let chips = |place: usize, values: &Domain| match self.variables[place].chips.len() {
+        let chips = |place: usize, values: &Domain| match self.recording.variables[place].chips.len() {
             0 => 1,
             _ => declared[place].values().rev().fold(0, |bits, value| bits << 1 | u32::from(values.contains(value))),
         };
@@ -220,11 +216,12 @@ impl<'a> Recording<'a> {
         for (place, (look, domain)) in looks.iter_mut().zip(state.domains()).enumerate() {
             look.left = if domain.is_empty() { 0 } else { chips(place, domain) };
             look.assigned = state.values()[place].is_some();
-            if self.variables[place].chips.is_empty() {
+            if self.recording.variables[place].chips.is_empty() {
                 look.text = Narrator(self.instance).values(VarId(place as u32), domain);
             }
         }
-        let numbers = looks.into_iter().map(|look| intern(&mut self.looks, &mut self.kept, 50 + look.text.len(), look));
+        let numbers =
+            looks.into_iter().map(|look| intern(&mut self.recording.looks, &mut self.kept, 50 + look.text.len(), look));
         numbers.enumerate().filter(|&(place, look)| self.current_looks[place].replace(look) != Some(look)).collect()
     }
 }
