@@ -194,7 +194,7 @@ impl Trial {
         true_solutions().for_each(|values| tally(2, values));
         let names = [self.parties[0].side.engine, self.parties[1].side.engine, EVALUATOR];
         for (place, party) in self.parties.iter().enumerate() {
-            if party.list_again(&mut |values| tally(place, values))? == Err(Stopped) {
+            if !party.list_again(&mut |values| tally(place, values))? {
                 return disagree("the sets of solutions differ; a limit ended the search for a witness".into(), None);
             }
         }

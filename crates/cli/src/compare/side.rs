@@ -66,14 +66,13 @@ impl Party {
         self.check_complete().map(|()| digest)
     }
 
-    /// Lists the same solutions a second time, unless it is stopped.
-    pub fn list_again(&self, visit: &mut dyn FnMut(&[i64])) -> Result<Result<(), Stopped>, Error> {
+    /// Lists the same solutions a second time. Returns whether that reached the end.
+    pub fn list_again(&self, visit: &mut dyn FnMut(&[i64])) -> Result<bool, Error> {
         let mut sink = |values: &[i64]| {
             visit(values);
             Ok(())
         };
-        let outcome = self.solver.ask(Question::List, &mut sink, &mut Answer::default())?;
-        Ok(if outcome.complete { Ok(()) } else { Err(Stopped) })
+        Ok(self.solver.ask(Question::List, &mut sink, &mut Answer::default())?.complete)
     }
 
     /// Replaces the number of solutions by the number of classes, found by listing.

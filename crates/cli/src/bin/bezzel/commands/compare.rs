@@ -108,10 +108,11 @@ impl Compare {
         report.set("engines", engines);
         report.set("assignments_tried", comparison.assignments_tried);
 
-        let cells = comparison.sides.each_ref().map(|side| self.cells(side));
-        let [[_, _, a, b, c, d, _], [_, _, e, f, _, g, h]] = cells.clone();
-        report.row = vec![verdict.into(), words::time(load), a, b, c, d, e, f, g, h];
-        report.text = table(cells) + &format!("loaded in {}\n", words::time(load));
+        let [search, sat] = comparison.sides.each_ref().map(Figures::of);
+        report.text = table([&search, &sat]) + &format!("loaded in {}\n", words::time(load));
+        report.row = vec![verdict.into(), words::time(load)];
+        report.row.extend([search.found, search.time, search.nodes, search.conflicts]);
+        report.row.extend([sat.found, sat.time, sat.conflicts, sat.clauses]);
         match &comparison.verdict {
             Verdict::Agree => report.text += &self.describe_agreement(comparison, scope),
             Verdict::Inconclusive(limit) => {
@@ -139,23 +140,6 @@ impl Compare {
         Ok(report)
     }
 
-    /// Engine, method, answer, time, nodes, conflicts and clauses.
-    fn cells(&self, side: &Side) -> [String; 7] {
-        let answer = &side.answer;
-        let found = match (&answer.count, answer.objective) {
-            _ if !answer.complete => "incomplete".into(),
-            _ if answer.status == Status::Unsatisfiable => "no solution".into(),
-            (Some(count), Some(optimum)) => format!("{count} at {optimum}"),
-            (Some(count), None) => count.to_string(),
-            (None, Some(optimum)) => format!("optimum {optimum}"),
-            (None, None) => "solved".into(),
-        };
-        let [nodes, conflicts, clauses] = [&["nodes"][..], &["conflicts", "failures"], &["clauses"]].map(|names| {
-            names.iter().find_map(|name| answer.stats.get(name)).map_or("-".into(), |count| count.to_string())
-        });
-        [side.engine.into(), answer.method.into(), found, words::time(side.time), nodes, conflicts, clauses]
-    }
-
     fn describe_agreement(&self, comparison: &Comparison, scope: Scope) -> String {
         let answer = &comparison.sides[0].answer;
         let optimum = answer.objective.map(|optimum| format!(" at the optimum, {optimum}")).unwrap_or_default();
@@ -178,9 +162,43 @@ impl Compare {
     }
 }
 
-fn table(sides: [[String; 7]; 2]) -> String {
-    let header = ["engine", "method", "answer", "time", "nodes", "conflicts", "clauses"].map(String::from);
-    let rows = chain([header], sides).collect_vec();
+/// What the tables say of one engine.
+struct Figures {
+    engine: &'static str,
+    method: &'static str,
+    found: String,
+    time: String,
+    nodes: String,
+    conflicts: String,
+    clauses: String,
+}
+
+impl Figures {
+    fn of(side: &Side) -> Self {
+        let answer = &side.answer;
+        let found = match (&answer.count, answer.objective) {
+            _ if !answer.complete => "incomplete".into(),
+            _ if answer.status == Status::Unsatisfiable => "no solution".into(),
+            (Some(count), Some(optimum)) => format!("{count} at {optimum}"),
+            (Some(count), None) => count.to_string(),
+            (None, Some(optimum)) => format!("optimum {optimum}"),
+            (None, None) => "solved".into(),
+        };
+        let [nodes, conflicts, clauses] = [&["nodes"][..], &["conflicts", "failures"], &["clauses"]].map(|names| {
+            names.iter().find_map(|name| answer.stats.get(name)).map_or("-".into(), |count| count.to_string())
+        });
+        let time = words::time(side.time);
+        Self { engine: side.engine, method: answer.method, found, time, nodes, conflicts, clauses }
+    }
+
+    fn row(&self) -> [&str; 7] {
+        [self.engine, self.method, &self.found, &self.time, &self.nodes, &self.conflicts, &self.clauses]
+    }
+}
+
+fn table(sides: [&Figures; 2]) -> String {
+    let header = ["engine", "method", "answer", "time", "nodes", "conflicts", "clauses"];
+    let rows = chain([header], sides.map(Figures::row)).map(|row| row.map(String::from)).collect_vec();
     let widths: [usize; 7] = std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
     let lines = rows.into_iter().map(|mut row| {
         zip(&mut row[..2], widths).for_each(|(name, width)| *name = format!("{name:width$}"));

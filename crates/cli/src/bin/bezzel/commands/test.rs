@@ -131,13 +131,13 @@ impl Test {
             problem: Ok(problem.clone()),
         };
         score.runs += 1;
-        *match runs::perform(session, case, &|run| trial.check(run)) {
-            Exit::Answered if trial.is_empty() => &mut score.skipped,
-            Exit::Answered => &mut score.passed,
-            Exit::CheckFailed => &mut score.failed,
-            Exit::Limit | Exit::Interrupted => &mut score.unfinished,
-            Exit::BadInput => &mut score.errors,
-        } += 1;
+        match runs::perform(session, case, &|run| trial.check(run)) {
+            Exit::Answered if trial.is_empty() => score.skipped += 1,
+            Exit::Answered => score.passed += 1,
+            Exit::CheckFailed => score.failed += 1,
+            Exit::Limit | Exit::Interrupted => score.unfinished += 1,
+            Exit::BadInput => score.errors += 1,
+        }
     }
 }
 
@@ -216,14 +216,11 @@ fn find_files(path: &Path, files: &mut Vec<PathBuf>) -> Result<(), Error> {
     let entries = std::fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut entries: Vec<PathBuf> = entries.map_err(|cause| Error::file("read", path, cause))?;
     entries.sort();
-    for entry in
-        entries.iter().filter(|entry| entry.file_name().is_none_or(|name| !name.as_encoded_bytes().starts_with(b".")))
-    {
-        if if entry.is_dir() {
-            !entry.is_symlink()
-        } else {
-            entry.extension().is_some_and(|extension| extension == "toml")
-        } {
+    for entry in &entries {
+        let is_hidden = entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let is_problem = entry.extension().is_some_and(|extension| extension == "toml");
+        let is_wanted = if entry.is_dir() { !entry.is_symlink() } else { is_problem };
+        if is_wanted && !is_hidden {
             find_files(entry, files)?;
         }
     }
