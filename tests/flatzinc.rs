@@ -182,6 +182,8 @@ fn what_is_not_supported_is_refused_with_its_place() {
         ("var 1..2: x;\nconstraint bool_clause([x], []);", "must be an array of booleans", "2:1"),
         ("var 1..2: x;\nconstraint int_lin_le([1, 2], [x], 3); solve satisfy;", "lengths", "2:12"),
         ("var 1..2: x;\nconstraint int_le(x,", "the file ends", "2:21"),
+        ("var 1..2: x;\narray [1..2] of set of int: s = [1, 2]; solve satisfy;", "does not have its type", "2:1"),
+        ("var 1..2: x;\nbool: b = 5; solve satisfy;", "does not have its type", "2:1"),
         ("var 1..2: x;", "`solve` item", "1:13"),
     ] {
         Scratch::with("bad.fzn", text)

@@ -152,13 +152,18 @@ impl<'a> Reader<'a> {
         kind: &Type,
         domain: Option<Domain>,
     ) -> Result<(), Error> {
-        let fits = match (value, kind) {
+        let has_shape = match (value, kind) {
             (Argument::Set(_), Type::Set) | (Argument::Atom(_), Type::Bool | Type::Int(_)) => length.is_none(),
             (Argument::Sets(sets), Type::Set) => length == Some(sets.len()),
             (Argument::Array(atoms), _) => length == Some(atoms.len()),
             _ => false,
         };
-        if !fits {
+        let has_type = match kind {
+            Type::Bool => value.atoms().iter().all(|&atom| self.file.is_boolean(atom)),
+            Type::Int(_) => true,
+            Type::Set => value.atoms().is_empty(),
+        };
+        if !has_shape || !has_type {
             return Err(Error::new(format!("the value of `{name}` does not have its type or length")));
         }
         let Some(domain) = domain else { return Ok(()) };
