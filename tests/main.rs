@@ -19,8 +19,11 @@ mod pictures;
 mod proofs;
 mod random_models;
 #[cfg(unix)]
+mod readers;
 mod sat_solvers;
+mod series;
 mod solving;
+mod structures;
 mod support;
 mod symmetry;
 mod tracing;

@@ -82,5 +82,6 @@ fn fault_at(source: &Source, offset: usize, message: &str) -> Error {
     let text = source.text();
     let start = (0..=offset.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
     let end = start + text[start..].chars().next().map_or(0, char::len_utf8);
-    bezzel_model::Error::new(message.trim_end()).at(Place { source: source.clone(), span: start..end }).into()
+    let place = Place { source: source.clone(), span: start..end };
+    bezzel_model::Error::new(message.trim_end()).at(place).blaming_typography().into()
 }

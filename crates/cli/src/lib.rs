@@ -52,7 +52,7 @@ pub use long_run::{Part, PartSum, merge, read_parts};
 pub use num_bigint::BigUint;
 pub use problem::Problem;
 pub use solution::{Solution, Solutions};
-pub use solver::{Flaw, Generated, Judgement, Observer, Options, Puzzle, Solver};
+pub use solver::{Flaw, Generated, Judgement, Observer, Options, Puzzle, Series, Solver};
 pub use stack::spawn_worker;
 
 /// Runs the examples of the manual.

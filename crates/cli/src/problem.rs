@@ -91,6 +91,14 @@ impl Problem {
         Ok(deep(|| self.parsed.expects())?)
     }
 
+    pub(crate) fn parsed(&self) -> &bezzel_model::Problem {
+        &self.parsed
+    }
+
+    pub(crate) fn params(&self) -> &Params {
+        &self.params
+    }
+
     /// Unrolls the problem for its params.
     pub fn ground(&self, stop: &Stop) -> Result<Arc<Instance>, Error> {
         Ok(deep(|| self.parsed.ground(&self.params, stop))?.into())

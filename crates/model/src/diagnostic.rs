@@ -92,6 +92,19 @@ impl fmt::Display for Diagnostic {
     }
 }
 
+/// A number with its noun, such as `1 cell` or `2 classes`.
+pub fn counted(number: impl fmt::Display, noun: &str) -> String {
+    let number = number.to_string();
+    let ending = if number == "1" {
+        ""
+    } else if noun.ends_with('s') {
+        "es"
+    } else {
+        "s"
+    };
+    format!("{number} {noun}{ending}")
+}
+
 /// Why a problem could not be loaded, or a solution shown.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -144,6 +157,19 @@ impl Error {
         let plausible = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(typed.len()) <= 8);
         match plausible.map(|candidate| (distance(candidate), candidate)).min_by_key(|pair| pair.0) {
             Some((distance, nearest)) if distance <= tolerance => self.help(format!("did you mean `{nearest}`?")),
+            _ => self,
+        }
+    }
+
+    /// Shows the way out if the fault's line has a character that a word processor puts in for a plain one.
+    pub fn blaming_typography(self) -> Self {
+        let Self::Invalid(diagnostic) = &self else { return self };
+        let line = diagnostic.place.as_ref().and_then(|place| place.source.text().lines().nth(place.line() - 1));
+        match line.unwrap_or_default() {
+            line if line.contains(['“', '”', '‘', '’']) => {
+                self.help("this line has curly quotes: write straight ones")
+            }
+            line if line.contains('\u{a0}') => self.help("this line has a no-break space: write a plain one"),
             _ => self,
         }
     }

@@ -80,9 +80,19 @@ impl Domain {
     }
 
     /// Whether `value` is in the set.
+    #[inline]
     pub fn contains(&self, value: i64) -> bool {
-        let ranges = self.ranges();
-        ranges.get(ranges.partition_point(|range| range.1 < value)).is_some_and(|range| range.0 <= value)
+        match &self.0 {
+            Repr::Range([(low, high)]) => (low..=high).contains(&&value),
+            Repr::Ranges(ranges) => {
+                ranges.get(ranges.partition_point(|range| range.1 < value)).is_some_and(|range| range.0 <= value)
+            }
+        }
+    }
+
+    /// Whether all of `other` is in the set.
+    pub fn includes(&self, other: &Self) -> bool {
+        self.intersect(other) == *other
     }
 
     /// The values, ascending.

@@ -18,13 +18,15 @@ mod meaning;
 mod panel;
 mod pattern;
 mod problem;
+pub mod sheet;
 mod syntax;
 mod terms;
 
 pub use automaton::Automaton;
 pub use data::{Data, Params};
-pub use diagnostic::{Diagnostic, Error, Place, Source};
+pub use diagnostic::{Diagnostic, Error, Place, Source, counted};
 pub use domain::Domain;
+pub use ground::Base;
 pub use instance::{Instance, Judge, Presenter, Rule, Symmetries, Update, VarArray};
 pub use limits::STACK_BYTES;
 pub use lower::Lowering;

@@ -25,6 +25,10 @@ pub(crate) const MAPS: Limit = Limit { most: 1_000_000, what: "symmetry maps" };
 pub(crate) const AUTOMATON_STATES: Limit = Limit { most: 100_000, what: "states of a pattern's automaton" };
 
 impl Limit {
+    pub fn lowered_to(self, most: u64) -> Self {
+        Self { most, ..self }
+    }
+
     /// Fails if `amount`, which is what is needed at the least, is past the limit.
     #[inline]
     pub fn check(self, amount: impl TryInto<u128>) -> Result<(), Error> {

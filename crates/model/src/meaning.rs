@@ -16,7 +16,11 @@ pub(crate) fn remainder(a: i64, b: i64) -> Option<i64> {
 }
 
 pub(crate) fn all_different(items: &[i64], except: Option<i64>) -> bool {
-    items.iter().filter(|&&item| Some(item) != except).sorted_unstable().tuple_windows().all(|(a, b)| a != b)
+    let counted = items.iter().filter(|&&item| Some(item) != except);
+    match items.len() {
+        ..=16 => items.iter().enumerate().all(|(place, item)| Some(*item) == except || !items[..place].contains(item)),
+        _ => counted.sorted_unstable().tuple_windows().all(|(a, b)| a != b),
+    }
 }
 
 pub(crate) fn count_distinct(items: &[i64]) -> i64 {

@@ -12,14 +12,18 @@ mod kernel;
 mod lists;
 mod memo;
 mod parity;
+mod prepared;
 mod signs;
 mod simd;
 mod structure;
 mod symmetry;
 #[cfg(test)]
 mod tests;
+mod tiling;
 
-use bezzel_model::engine::{Engine, EngineError, Outcome, Question, Settings, Sink};
+use std::sync::Arc;
+
+use bezzel_model::engine::{Engine, EngineError, Outcome, Question, Settings, Sink, Stopped};
 use bezzel_model::flat::FlatModel;
 
 pub use choice::{Estimate, estimate};
@@ -43,5 +47,11 @@ impl Engine for Search {
         sink: &mut dyn Sink,
     ) -> Result<Outcome, EngineError> {
         choice::answer(model, question, settings, simd::level()?, sink)
+    }
+
+    fn prepare(&self, model: &Arc<FlatModel>, settings: &Settings) -> Result<Option<Arc<dyn Engine>>, Stopped> {
+        // A fault in choosing the instructions is reported by `run`.
+        let Ok(level) = simd::level() else { return Ok(None) };
+        Ok(prepared::Prepared::new(model, settings, level)?.map(|prepared| Arc::new(prepared) as _))
     }
 }

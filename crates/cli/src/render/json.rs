@@ -1,8 +1,10 @@
 //! Panels as JSON. It is what serde writes, with a short cut for the rows of boards, which listings are full of.
 
-use bezzel_model::{Data, Panel, Update};
+use bezzel_model::flat::VarId;
+use bezzel_model::{Data, Instance, Panel, Update, VarArray};
 
 use super::stencil::Stencil;
+use super::text::push_number;
 
 /// The bytes of `"Q",`.
 const LETTER_WIDTH: usize = 4;
@@ -34,6 +36,69 @@ impl Json {
     }
 }
 
+/// Writes the arrays of an instance that are not `aux`, as an object. The text around their values is made once.
+pub struct JsonVars<'a> {
+    instance: &'a Instance,
+    /// Each variable, whether it is an integer, and where the text after it ends.
+    values: Vec<(VarId, bool, usize)>,
+    text: Vec<u8>,
+    /// Where the text before the first variable ends.
+    opening: usize,
+}
+
+impl<'a> JsonVars<'a> {
+    /// A writer for the solutions of `instance`.
+    pub fn new(instance: &'a Instance) -> Self {
+        let arrays = || instance.arrays().iter().filter(|array| !array.aux);
+        let blank = |array: &VarArray| (array.name.to_string(), instance.array_value(array, &|_| None));
+        let (mut text, mut gaps) = (Vec::new(), Vec::new());
+        write_around_gaps(&mut text, &Data::Table(Box::new(arrays().map(blank).collect())), &mut gaps);
+        gaps.push(text.len());
+        let vars = arrays().flat_map(|array| array.vars.clone().map(|var| (VarId(var), array.holds_integers())));
+        let values = vars.zip(&gaps[1..]).map(|((var, is_integer), &end)| (var, is_integer, end)).collect();
+        Self { instance, values, text, opening: gaps[0] }
+    }
+
+    /// Appends the object to `out`.
+    pub fn write(&self, out: &mut Vec<u8>, solution: &[i64]) {
+        let mut start = self.opening;
+        out.extend_from_slice(&self.text[..start]);
+        for &(var, is_integer, end) in &self.values {
+            if is_integer {
+                push_number(out, solution[var.index()], self.text[start]);
+            } else {
+                write_item(out, &self.instance.decode(var, solution[var.index()]));
+                close(out, self.text[start]);
+            }
+            if end > start + 1 {
+                out.extend_from_slice(&self.text[start + 1..end]);
+            }
+            start = end;
+        }
+    }
+}
+
+/// Writes the lists and tables of a value, and notes where its scalars would stand.
+fn write_around_gaps(out: &mut Vec<u8>, value: &Data, gaps: &mut Vec<usize>) {
+    let mut write_all = |brackets: &[u8; 2], entries: &mut dyn Iterator<Item = (Option<&String>, &Data)>| {
+        out.push(brackets[0]);
+        for (place, (key, entry)) in entries.enumerate() {
+            out.extend((place > 0).then_some(b','));
+            if let Some(key) = key {
+                write_other(out, key);
+                out.push(b':');
+            }
+            write_around_gaps(out, entry, gaps);
+        }
+        out.push(brackets[1]);
+    };
+    match value {
+        Data::List(items) => write_all(b"[]", &mut items.iter().map(|item| (None, item))),
+        Data::Table(entries) => write_all(b"{}", &mut entries.iter().map(|(key, entry)| (Some(key), entry))),
+        _ => gaps.push(out.len()),
+    }
+}
+
 /// Tells `row_at` where each row of letters in a matrix has its first.
 fn write_object(out: &mut Vec<u8>, panels: &[Panel], row_at: &mut dyn FnMut(usize)) {
     out.push(b'{');
@@ -61,15 +126,9 @@ fn write_object(out: &mut Vec<u8>, panels: &[Panel], row_at: &mut dyn FnMut(usiz
 #[inline]
 fn write_item(out: &mut Vec<u8>, value: &Data) {
     match (value, letter(value)) {
+        (Data::Bool(truth), _) => out.extend_from_slice(if *truth { b"true," } else { b"false," }),
         (_, Some(letter)) => out.extend_from_slice(&[b'"', letter, b'"', b',']),
-        (&Data::Int(number @ 0..=99), _) => {
-            // One digit or two is a toss-up, so no branch asks.
-            let (tens, units, is_short) = (b'0' + number as u8 / 10, b'0' + number as u8 % 10, number < 10);
-            out.extend_from_slice(
-                &u32::from_le_bytes([tens, units, b',', 0]).wrapping_shr(8 * u32::from(is_short)).to_le_bytes(),
-            );
-            out.truncate(out.len() - 1 - usize::from(is_short));
-        }
+        (&Data::Int(number), _) => push_number(out, number, b','),
         _ => write_long_item(out, value),
     }
 }

@@ -13,7 +13,7 @@ mod svg;
 mod terminal;
 mod text;
 
-pub use json::Json;
+pub use json::{Json, JsonVars};
 pub use svg::{Artist, Drawing, Sheet, TooLarge};
 pub use terminal::Terminal;
 pub(crate) use text::label;

@@ -54,10 +54,25 @@ pub(crate) fn label(value: &Data) -> Cow<'_, str> {
     }
 }
 
+/// Appends a number and the byte that follows it.
+#[inline]
+pub(super) fn push_number(out: &mut Vec<u8>, number: i64, then: u8) {
+    if let Ok(small @ 0..=99) = u8::try_from(number) {
+        // One digit or two is a toss-up, so no branch asks.
+        let (bytes, is_short) = (u32::from_le_bytes([b'0' + small / 10, b'0' + small % 10, then, 0]), small < 10);
+        out.extend_from_slice(&(bytes >> (8 * u32::from(is_short))).to_le_bytes());
+        out.truncate(out.len() - 1 - usize::from(is_short));
+    } else {
+        out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+        out.push(then);
+    }
+}
+
 /// The terminal columns that [`label`] takes.
 #[inline]
 pub(super) fn width(value: &Data) -> usize {
     match value {
+        Data::Int(number @ 0..=99) => 1 + usize::from(*number > 9),
         Data::Int(number) => {
             number.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 1 + usize::from(*number < 0)
         }

@@ -95,7 +95,7 @@ impl Solver {
     fn tally_by_listing(&self, why: &str, answer: &mut Answer) -> Result<(), Error> {
         let settings = &self.options.settings;
         let obstacle = match settings.method {
-            _ if settings.ledger.as_ref().is_some_and(|ledger| ledger.keeps_sums()) => "parts and checkpoints",
+            _ if settings.keeps_sums() => "parts and checkpoints",
             Method::Memo | Method::Signs => settings.method.name(),
             _ => {
                 self.list(None, &mut ignore, answer)?;

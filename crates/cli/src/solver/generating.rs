@@ -48,7 +48,10 @@ impl Solver {
             return Err(Stopped.into());
         }
         let Some(best) = best else { return Ok(Generated::Unsatisfiable) };
-        let solver = self.aside().at_optimum(answer.objective);
+        let mut solver = self.aside().at_optimum(answer.objective);
+        if let Some(prepared) = solver.options.engine.prepare(&solver.flat, &solver.options.settings)? {
+            solver = solver.with_engine(prepared);
+        }
         let mut setter = Setter { solver, answer, random: Rng::with_seed(self.options.settings.seed) };
         let vars = array.vars.clone().map(VarId).collect_vec();
         match setter.add_clues(&vars, best)? {
@@ -82,22 +85,22 @@ fn lits(clues: &[Choice]) -> impl Iterator<Item = Lit> {
 }
 
 impl Setter<'_> {
-    /// A solution in which the literals hold.
-    fn find(&mut self, lits: impl Iterator<Item = Lit>) -> Result<Option<Vec<i64>>, Error> {
+    /// A solution in which the literals hold, perhaps `near` another.
+    fn find(&mut self, lits: impl Iterator<Item = Lit>, near: &[i64]) -> Result<Option<Vec<i64>>, Error> {
         let mut step = Answer::default();
-        let found = self.solver.restricted(lits).best(&mut ignore, &mut step)?;
+        let found = self.solver.restricted(lits).near(near).best(&mut ignore, &mut step)?;
         self.answer.stats.merge(&step.stats);
         if step.complete { Ok(found) } else { Err(Stopped.into()) }
     }
 
     /// The solutions that fit the clues, up to two.
-    fn find_two(&mut self, clues: &[Choice]) -> Result<Vec<Vec<i64>>, Error> {
+    fn find_two(&mut self, clues: &[Choice], near: &[i64]) -> Result<Vec<Vec<i64>>, Error> {
         let mut found = Vec::new();
         let mut keep = |values: &[i64]| {
             found.push(values.to_vec());
             Ok(())
         };
-        let step = self.solver.restricted(lits(clues)).search_two(&mut keep)?;
+        let step = self.solver.restricted(lits(clues)).near(near).search_two(&mut keep)?;
         self.answer.stats.merge(&step.stats);
         if step.complete { Ok(found) } else { Err(Stopped.into()) }
     }
@@ -110,7 +113,7 @@ impl Setter<'_> {
         let mut seems_settled = true;
         loop {
             if (seems_settled || open.is_empty())
-                && let Ok([solution]) = <[_; 1]>::try_from(self.find_two(&clues)?)
+                && let Ok([solution]) = <[_; 1]>::try_from(self.find_two(&clues, &witness)?)
             {
                 return Ok(Some(Puzzle { clues, solution, is_minimal: false }));
             }
@@ -138,7 +141,7 @@ impl Setter<'_> {
             });
             let Some(value) = value.filter(|&value| value != witness[var.index()]) else { break };
             let guess = Lit::equals(var, value);
-            if let Some(solution) = self.find(lits(clues).chain([guess]))? {
+            if let Some(solution) = self.find(lits(clues).chain([guess]), &witness)? {
                 return Ok(solution);
             }
             values = values.intersect(&(!guess).admitted());
@@ -152,7 +155,7 @@ impl Setter<'_> {
         puzzle.is_minimal = true;
         for place in (0..puzzle.clues.len()).rev() {
             let clue = puzzle.clues.swap_remove(place);
-            match self.find(lits(&puzzle.clues).chain([!Lit::equals(clue.var, clue.value)])) {
+            match self.find(lits(&puzzle.clues).chain([!Lit::equals(clue.var, clue.value)]), &puzzle.solution) {
                 Ok(None) => {}
                 Ok(Some(_)) => puzzle.clues.push(clue),
                 Err(Error::Stopped(_)) => {
@@ -179,7 +182,7 @@ impl Setter<'_> {
         let solver = self.solver.with_flat(projected);
         let mut examine = |values: &[i64]| {
             let clues = vars.iter().map(|&var| Choice { var, value: values[var.index()] }).collect_vec();
-            let only = self.find_two(&clues).map(|found| found.into_iter().exactly_one().ok());
+            let only = self.find_two(&clues, values).map(|found| found.into_iter().exactly_one().ok());
             found = only.map(|only| only.map(|solution| Puzzle { clues, solution, is_minimal: false }));
             tried += 1;
             if matches!(found, Ok(None)) && tried < MOST_ASSIGNMENTS { Ok(()) } else { Err(Stopped) }
@@ -196,7 +199,6 @@ impl Setter<'_> {
 
 /// Whether one of `vars` has several values and no constraint.
 fn has_free_variable(flat: &FlatModel, vars: &[VarId]) -> bool {
-    let mut used = vec![false; flat.variables.len()];
-    flat.constraints.iter().for_each(|constraint| constraint.for_each_var(|var| used[var.index()] = true));
+    let used = flat.constrained();
     vars.iter().any(|&var| !used[var.index()] && flat.domain(var).size() > 1)
 }

@@ -5,6 +5,7 @@ mod counting;
 mod generating;
 mod judging;
 mod searching;
+mod series;
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ pub(crate) use classes::Classes;
 pub use generating::{Generated, Puzzle};
 pub(crate) use judging::with_rules;
 pub use judging::{Flaw, Judgement};
+pub use series::Series;
 
 use crate::digest::hash_values;
 use crate::stack::deep;
@@ -38,6 +40,12 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self { engine: Arc::new(Search), settings: Settings::default(), objective: true, up_to_symmetry: false }
+    }
+}
+
+impl Options {
+    fn lowering(&self) -> Lowering {
+        Lowering { objective: self.objective, ..Lowering::default() }
     }
 }
 
@@ -90,8 +98,7 @@ impl Solver {
 
     /// Loads a problem that is grounded already.
     pub fn from_instance(instance: Arc<Instance>, options: Options) -> Result<Self, Error> {
-        let lowering = Lowering { objective: options.objective, ..Lowering::default() };
-        let flat = deep(|| instance.lower(&lowering, &options.settings.stop))?.into();
+        let flat = deep(|| instance.lower(&options.lowering(), &options.settings.stop))?.into();
         Ok(Self { instance, flat, optimum: None, options })
     }
 
@@ -150,6 +157,11 @@ impl Solver {
     /// The same solver for a side question, of which the ledger must not hear.
     pub(crate) fn aside(&self) -> Self {
         self.adjusted(|options| options.settings.ledger = None)
+    }
+
+    /// The same solver, which looks near a solution first.
+    pub(crate) fn near(&self, solution: &[i64]) -> Self {
+        self.adjusted(|options| options.settings.near = Some(solution.into()))
     }
 
     /// The same solver, for the solutions in which these literals hold.

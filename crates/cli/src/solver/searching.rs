@@ -65,7 +65,7 @@ impl Solver {
         } else {
             let mut flat = self.flat().clone();
             flat.add(Constraint::Clause(identity.lits(first).map(|lit| !lit).collect()));
-            other = self.with_flat(flat).checked_best(&mut ignore, &mut step)?;
+            other = self.with_flat(flat).near(first).checked_best(&mut ignore, &mut step)?;
         }
         answer.stats.merge(&step.stats);
         Ok((other, step.complete))

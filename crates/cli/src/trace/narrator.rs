@@ -1,5 +1,6 @@
 //! Steps in the model's own words. All text from here is one line, and harmless to a terminal.
 
+use bezzel_model::counted;
 use bezzel_model::flat::{Lit, RuleId, Test, VarId};
 use bezzel_model::{Data, Domain, Instance, Rule};
 use itertools::Itertools;
@@ -116,7 +117,6 @@ impl Narrator<'_> {
 
     /// How the trace ended, and its totals.
     pub fn conclusion(summary: &Summary) -> String {
-        let counted = |count: u64, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let solutions = counted(summary.solutions, "solution");
         let best = summary.objective.map(|best| format!(", the best with objective {best}")).unwrap_or_default();
         let outcome = match (summary.end, summary.objective) {

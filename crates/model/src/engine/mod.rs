@@ -31,6 +31,12 @@ pub trait Engine: Send + Sync {
         settings: &Settings,
         sink: &mut dyn Sink,
     ) -> Result<Outcome, EngineError>;
+
+    /// An engine that answers sooner about the models that are `model` with fewer values, if part of the work on them
+    /// can be done once. It takes any other model too. Where there is a choice, it may find other solutions.
+    fn prepare(&self, _model: &Arc<FlatModel>, _settings: &Settings) -> Result<Option<Arc<dyn Engine>>, Stopped> {
+        Ok(None)
+    }
 }
 
 /// What is asked of an engine.
@@ -106,6 +112,8 @@ pub struct Settings {
     pub threads: usize,
     /// Seeds every random choice.
     pub seed: u64,
+    /// Values of the declared variables, near which a search for one solution may look first.
+    pub near: Option<Arc<[i64]>>,
     /// The bytes that caches and encodings should stay within.
     pub memory_limit: usize,
     /// Polled often enough to end the work within some 50 ms.
@@ -114,12 +122,25 @@ pub struct Settings {
     pub ledger: Option<Arc<dyn Ledger>>,
 }
 
+impl Settings {
+    /// Whether the sums of the work units are kept, to be added to those of other runs.
+    pub fn keeps_sums(&self) -> bool {
+        self.ledger.as_ref().is_some_and(|ledger| ledger.keeps_sums())
+    }
+
+    /// The same settings for a side question, of which the ledger must not hear.
+    pub fn without_ledger(&self) -> Self {
+        Self { ledger: None, ..self.clone() }
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
             method: Method::Auto,
             threads: std::thread::available_parallelism().map_or(1, usize::from),
             seed: 0,
+            near: None,
             memory_limit: u32::MAX as usize,
             stop: Stop::default(),
             ledger: None,

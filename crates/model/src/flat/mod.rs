@@ -2,9 +2,11 @@
 
 mod atoms;
 mod constraint;
+mod shared;
 
 pub use atoms::{Choice, Lit, Test, VarId, View};
 pub use constraint::{Constraint, Relation};
+pub use shared::Shared;
 
 use crate::Domain;
 
@@ -108,6 +110,8 @@ pub struct Hints {
     pub pick: Pick,
     /// Which value goes first.
     pub value: ValueOrder,
+    /// Whether a long listing may come in any order.
+    pub any_order: bool,
 }
 
 /// A problem as engines see it.
@@ -116,9 +120,9 @@ pub struct FlatModel {
     /// The declared variables in their order, then the derived ones.
     pub variables: Vec<Variable>,
     /// All must hold.
-    pub constraints: Vec<Constraint>,
+    pub constraints: Shared<Constraint>,
     /// One for each constraint.
-    pub origins: Vec<Origin>,
+    pub origins: Shared<Origin>,
     /// Read only by [`Question::Optimise`](crate::engine::Question::Optimise).
     pub objective: Option<Objective>,
     /// Advice on branching.
@@ -162,6 +166,13 @@ impl FlatModel {
     /// The variables that tell solutions apart.
     pub fn decisions(&self) -> impl Iterator<Item = VarId> + Clone + '_ {
         self.vars().filter(|var| self.variables[var.index()].role == Role::Decision)
+    }
+
+    /// For each variable, whether some constraint reads it.
+    pub fn constrained(&self) -> Vec<bool> {
+        let mut is_read = vec![false; self.variables.len()];
+        self.constraints.iter().for_each(|constraint| constraint.for_each_var(|var| is_read[var.index()] = true));
+        is_read
     }
 
     /// Whether an assignment to all variables, derived ones included, satisfies the model.

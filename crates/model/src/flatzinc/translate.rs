@@ -272,7 +272,7 @@ impl<'a> Translator<'a> {
         let keeps_first =
             file.branch.iter().find_map(|atom| self.meanings[atom.var()? as usize]).and_then(underlying).is_some();
         if let Some((pick, value)) = file.strategy.filter(|_| keeps_first) {
-            self.instance.hints = Hints { branch, pick, value };
+            self.instance.hints = Hints { branch, pick, value, any_order: false };
         }
         self.instance
     }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Interpreter, Sort, Value};
 use crate::syntax::ast::{Expr, Factor, Sign, Span};
 use crate::terms::{Sum, TermId, overflow};
-use crate::{Error, limits, meaning};
+use crate::{Error, limits};
 
 impl<'p> Interpreter<'p> {
     /// The integer `term`, which has a value where all of `operands` do.
@@ -128,12 +128,7 @@ impl<'p> Interpreter<'p> {
             return Err(self.locate(Error::new("division by zero").label("this is 0"), right.1));
         }
         if let (Some(a), Some(b)) = (left.0.as_int(), right.0.as_int()) {
-            let value = match factor {
-                Factor::Times => a.checked_mul(b),
-                Factor::Quotient => meaning::quotient(a, b),
-                Factor::Remainder => meaning::remainder(a, b),
-            };
-            return value.map(Value::Int).ok_or_else(overflow);
+            return factor.apply(a, b).map(Value::Int).ok_or_else(overflow);
         }
         match factor {
             Factor::Times if left.0.is_list() => return self.repeat(left, right),

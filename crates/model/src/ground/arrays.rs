@@ -8,8 +8,8 @@ use itertools::Itertools;
 use super::{Index, Interpreter, Open, Reading, Sort, Value};
 use crate::flat::VarId;
 use crate::instance::Dimension;
-use crate::problem::Variables;
-use crate::syntax::ast::{Expr, Name};
+use crate::problem::{Body, Variables};
+use crate::syntax::ast::{Expr, Kind, Name};
 use crate::terms::TermId;
 use crate::{Domain, Error, VarArray, limits};
 
@@ -27,22 +27,35 @@ impl<'p> Interpreter<'p> {
         self.block(&array.dimensions, array.sort, &mut array.vars.clone())
     }
 
+    /// The array that an expression is, if it is the bare name of one.
+    pub fn named_array(&self, expr: &Expr) -> Option<&VarArray> {
+        let Kind::Global(place) = expr.kind else { return None };
+        let declaration = &self.problem.declarations[place];
+        let is_array = matches!(declaration.body, Body::Variables(_));
+        self.arrays.iter().find(|array| is_array && array.name == declaration.name.text)
+    }
+
     /// The nested lists of `dimensions`, filled with the next of `vars`.
     fn block(&mut self, dimensions: &[Dimension], sort: Sort, vars: &mut std::ops::Range<u32>) -> Result<Value, Error> {
-        let Some((dimension, inner)) = dimensions.split_first() else {
-            let var = VarId(vars.next().expect("an array has a variable for each index"));
-            if let Reading::Assigned { values, .. } = &self.reading
-                && let Some(&Some(code)) = values.get(var.index())
-            {
-                return Ok(self.decode(code, sort));
-            }
-            let term = self.terms.variable(var, &self.domains[var.index()]);
-            return Ok(Value::Open(Open { term, defined: TermId::TRUE, sort }));
+        let Some((dimension, inner)) = dimensions.split_first() else { return Ok(self.next_variable(sort, vars)) };
+        let items = match inner {
+            [] => (0..dimension.len).map(|_| self.next_variable(sort, vars)).collect(),
+            _ => (0..dimension.len).map(|_| self.block(inner, sort, vars)).try_collect()?,
         };
-        let items = (0..dimension.len).map(|_| self.block(inner, sort, vars)).try_collect()?;
         let mut list = self.new_list(items)?;
         (list.index, list.is_block) = (dimension.index.clone(), true);
         Ok(list.into())
+    }
+
+    #[inline(always)]
+    fn next_variable(&mut self, sort: Sort, vars: &mut std::ops::Range<u32>) -> Value {
+        let var = VarId(vars.next().expect("an array has a variable for each index"));
+        if let Reading::Assigned { values, .. } = &self.reading
+            && let Some(&Some(code)) = values.get(var.index())
+        {
+            return self.decode(code, sort);
+        }
+        Value::Open(Open { term: self.terms.variable(var, &self.domains[var.index()]), defined: TermId::TRUE, sort })
     }
 
     fn declare(&mut self, name: &'p Name, variables: &'p Variables) -> Result<VarArray, Error> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::functions::Arguments;
+use super::functions::{Arguments, Shortcut};
 use super::{Interpreter, Value};
 use crate::Error;
 use crate::problem::{Body, Parsed};
@@ -71,9 +71,12 @@ impl<'p> Interpreter<'p> {
         match callee {
             Callee::Named(name) => Err(Error::new(format!("there is no function `{}`", name.text))),
             Callee::Builtin(builtin) => {
-                let values: Values = arguments.iter().map(|argument| self.eval(argument)).collect::<Result<_, _>>()?;
+                let mut values = Values::new();
+                for argument in arguments {
+                    values.push(self.eval(argument)?);
+                }
                 let result = (builtin.run)(self, &Arguments { name: builtin.name, values: &values, exprs: arguments })?;
-                if builtin.name == "len" {
+                if builtin.shortcut == Some(Shortcut::Len) {
                     return Ok(result);
                 }
                 let defined = self.definedness(&values);

@@ -5,10 +5,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::{Interpreter, List, Reading, Sort, Value, excerpt};
+use super::{Interpreter, List, Open, Reading, Sort, Value, excerpt};
 use crate::syntax::ast::{Comparison, Expr, Span};
 use crate::terms::{Global, Op, Term, TermId};
 use crate::{Domain, Error, VarArray};
+
+/// A table with this many cells is read once for all constraints, which then share its rows.
+const SHARED_TABLE: u64 = 16;
 
 /// A value, and the place that messages blame for it.
 pub(super) type Operand<'v> = (&'v Value, Span);
@@ -16,14 +19,6 @@ pub(super) type Operand<'v> = (&'v Value, Span);
 impl<'p> Interpreter<'p> {
     #[inline(never)]
     pub(super) fn comparisons(&mut self, first: &'p Expr, rest: &'p [(Comparison, Expr)]) -> Result<Value, Error> {
-        // Filters test one stored constant against a list of others, turn after turn, and need copy neither.
-        if let [(comparison @ (Comparison::In | Comparison::NotIn), collection)] = rest
-            && let (Some(item), Some(Value::List(list))) = (self.stored(first), self.stored(collection))
-            && item.is_constant()
-            && list.is_constant()
-        {
-            return Ok(Value::Bool(list.find(item).is_some() == (*comparison == Comparison::In)));
-        }
         let (mut left, mut span) = (self.eval(first)?, first.span);
         let mut links = SmallVec::<[TermId; 4]>::new();
         for (comparison, operand) in rest {
@@ -71,6 +66,7 @@ impl<'p> Interpreter<'p> {
     /// That two values are equal, defined or not.
     pub(super) fn same(&mut self, left: Operand<'_>, right: Operand<'_>) -> Result<TermId, Error> {
         if left.0.is_constant() && right.0.is_constant() {
+            check_digits(left.0, right.0)?;
             self.spend(left.0.leaves().min(right.0.leaves()) - 1)?;
             return Ok(TermId::truth(left.0 == right.0));
         }
@@ -90,7 +86,15 @@ impl<'p> Interpreter<'p> {
             (_, _, Some((a, b))) if (a == Sort::Text) == (b == Sort::Text) => Ok(()),
             (odd @ (Value::Filtered(_) | Value::Failed(_)), _, _)
             | (_, odd @ (Value::Filtered(_) | Value::Failed(_)), _) => Err(self.mismatch(odd, left.1, "a list")),
-            _ => Err(Error::new(format!("{} is compared with {}", left.0.kind(), right.0.kind()))),
+            (a, b, _) => {
+                let error = Error::new(format!("{} is compared with {}", a.kind(), b.kind()));
+                Err(match b {
+                    Value::Range(..) if !a.is_list() => {
+                        error.help("to test for a range, write `x in 1..n`, with no brackets")
+                    }
+                    _ => error,
+                })
+            }
         }
     }
 
@@ -215,6 +219,7 @@ impl<'p> Interpreter<'p> {
                 return Ok(self.terms.member(term, Domain::range(*low, *high)));
             }
             (value, Value::Range(low, high)) if value.is_constant() => {
+                check_digits(value, &Value::Int(*low))?;
                 return Ok(TermId::truth(value.as_int().is_some_and(|value| (*low..=*high).contains(&value))));
             }
             (Value::Text(key), Value::Table(table)) => return Ok(TermId::truth(table.contains_key(key))),
@@ -222,6 +227,9 @@ impl<'p> Interpreter<'p> {
         }
         let list = self.list(collection, span)?;
         if list.is_constant() && item.0.is_constant() {
+            if !list.items.iter().any(|member| member.sort() == item.0.sort()) {
+                list.items.iter().try_for_each(|member| check_digits(item.0, member))?;
+            }
             return Ok(TermId::truth(list.find(item.0).is_some()));
         }
         self.spend(list.leaves)?;
@@ -247,19 +255,30 @@ impl<'p> Interpreter<'p> {
         }
     }
 
-    fn table(&mut self, tuple: Operand<'_>, rows: &List, span: Span) -> Result<TermId, Error> {
+    fn table(&mut self, tuple: Operand<'_>, rows: &Arc<List>, span: Span) -> Result<TermId, Error> {
+        // All rows have the shape of a tuple that they were read for, so the first stands for them.
+        let key = Arc::as_ptr(rows).addr();
+        let checked = if self.tables.contains_key(&key) { &rows.items[..rows.items.len().min(1)] } else { &rows.items };
         let mut cells = Vec::new();
-        rows.items.iter().try_for_each(|row| self.push_row(tuple, (row, span), &mut cells))?;
+        checked.iter().try_for_each(|row| self.push_row(tuple, (row, span), &mut cells))?;
+        let cells = match rows.leaves {
+            ..SHARED_TABLE => cells.into(),
+            _ => self.tables.entry(key).or_insert_with(|| (rows.clone(), cells.into())).1.clone(),
+        };
         let leaves = self.flattened(tuple.0, tuple.1)?;
         let columns: Vec<TermId> = leaves.iter().map(|leaf| self.scalar(leaf, tuple.1)).try_collect()?;
         Ok(match columns.len() {
             0 => TermId::truth(!rows.items.is_empty()),
-            _ => self.terms.global(Global::Table { rows: cells.into() }, &[&columns]),
+            _ => self.terms.global(Global::Table { rows: cells }, &[&columns]),
         })
     }
 
     /// Appends the cells of a constant `row`, which must have the shape of `tuple`.
     fn push_row(&mut self, tuple: Operand<'_>, row: Operand<'_>, cells: &mut Vec<i64>) -> Result<(), Error> {
+        if let (Value::Open(Open { sort: Sort::Int, .. }), Value::Int(cell)) = (tuple.0, row.0) {
+            cells.push(*cell);
+            return Ok(());
+        }
         if tuple.0.is_list() && row.0.is_list() {
             let (a, b) = self.lists_of_one_length(tuple, row)?;
             return a.items.iter().zip(&b.items).try_for_each(|(a, b)| self.push_row((a, tuple.1), (b, row.1), cells));
@@ -267,5 +286,18 @@ impl<'p> Interpreter<'p> {
         self.check_comparable(tuple, row)?;
         cells.extend(self.encode(row.0));
         Ok(())
+    }
+}
+
+/// Fails for an integer and a string of digits, which are never equal but are surely meant to be.
+fn check_digits(a: &Value, b: &Value) -> Result<(), Error> {
+    match (a, b) {
+        (Value::Text(text), Value::Int(number)) | (Value::Int(number), Value::Text(text))
+            if text.parse::<i64>().is_ok() =>
+        {
+            let error = Error::new(format!("the string '{text}' is compared with the integer {number}"));
+            Err(error.help(format!("write `int(s)` for the number in a string, or `'{number}'` for a string")))
+        }
+        _ => Ok(()),
     }
 }

@@ -16,7 +16,12 @@ impl Interpreter<'_> {
             Value::Filtered(filtered) => {
                 let error =
                     Error::new("a filter may depend on variables only in sum, count, all, any or a whole constraint");
-                return self.locate(error.help("use a choice instead: `e if condition else 0`"), filtered.span);
+                return self.locate(
+                    error.help(
+                        "write `count(condition for ...)` for a length, or `e if condition else 0` to keep every item",
+                    ),
+                    filtered.span,
+                );
             }
             _ => Error::new(format!("{wanted} is needed, but {} is {}", self.quote(span), value.kind())),
         };
@@ -50,6 +55,7 @@ impl Interpreter<'_> {
     }
 
     /// The constant that `code` stands for.
+    #[inline]
     pub fn decode(&self, code: i64, sort: Sort) -> Value {
         match sort {
             Sort::Int => Value::Int(code),

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::shortcuts::REACH;
 use super::{Interpreter, Value};
 use crate::syntax::ast::{Connective, Expr, Kind};
 use crate::terms::TermId;
@@ -10,7 +11,7 @@ use crate::{Error, limits};
 impl<'p> Interpreter<'p> {
     #[inline]
     pub fn eval(&mut self, expr: &'p Expr) -> Result<Value, Error> {
-        match (&expr.kind, self.stored(expr)) {
+        match (&expr.kind, self.stored(expr, REACH)) {
             (&Kind::Int(value), _) | (_, Some(&Value::Int(value))) => Ok(Value::Int(value)),
             (_, Some(Value::Failed(error))) => Err(Error::clone(error)),
             (_, Some(value)) => Ok(value.clone()),
@@ -18,30 +19,17 @@ impl<'p> Interpreter<'p> {
         }
     }
 
-    /// The value of an expression that only names one that exists already. Most operands do.
-    #[inline]
-    pub(super) fn stored(&self, expr: &Expr) -> Option<&Value> {
-        match &expr.kind {
-            Kind::Local(slot) => Some(&self.locals[self.base + slot].1),
-            Kind::Global(place) => self.globals[*place].as_ref(),
-            Kind::Invariant(place, _) => self.invariants[*place].as_ref(),
-            Kind::Index(target, subscripts) => self.stored_item(target, subscripts),
-            _ => None,
-        }
-    }
-
-    fn stored_item(&self, target: &Expr, subscripts: &[Expr]) -> Option<&Value> {
-        let named = |expr: &Expr| if let Kind::Index(..) = expr.kind { None } else { self.stored(expr) };
-        let item = subscripts.iter().try_fold(named(target)?, |value, subscript| match (value, named(subscript)?) {
-            (Value::List(list), key @ Value::Int(_)) if list.defined == TermId::TRUE => {
-                Some(&list.items[list.index.place(key, list.items.len())?])
+    fn eval_nested(&mut self, expr: &'p Expr) -> Result<Value, Error> {
+        let quick = match expr.kind {
+            Kind::Compare(..) | Kind::Logic(..) | Kind::Not(_) => self.quick_truth(expr, REACH).map(Value::Bool),
+            Kind::Sum(..) | Kind::Product(..) | Kind::Negate(_) | Kind::Call(..) => {
+                self.quick_int(expr, REACH).map(Value::Int)
             }
             _ => None,
-        });
-        item.filter(|item| !matches!(item, Value::Failed(_)))
-    }
-
-    fn eval_nested(&mut self, expr: &'p Expr) -> Result<Value, Error> {
+        };
+        if let Some(value) = quick {
+            return Ok(value);
+        }
         self.depth += 1;
         let value = self.eval_compound(expr);
         self.depth -= 1;
@@ -103,7 +91,7 @@ impl<'p> Interpreter<'p> {
     pub(super) fn eval_or_defer(&mut self, expr: &'p Expr) -> Result<Value, Error> {
         let frame = (self.locals.len(), self.base);
         match self.eval(expr) {
-            Err(error @ Error::Invalid(_)) if self.steps <= limits::STEPS.most => {
+            Err(error @ Error::Invalid(_)) if self.steps <= self.most_steps => {
                 self.locals.truncate(frame.0);
                 self.base = frame.1;
                 Ok(Value::Failed(error.into()))
@@ -130,7 +118,10 @@ impl<'p> Interpreter<'p> {
 
     pub(super) fn range_end(&mut self, expr: &'p Expr) -> Result<i64, Error> {
         let value = self.eval(expr)?;
-        self.constant_int(&value, expr.span, "the bounds of a range")
+        self.constant_int(&value, expr.span, "the bounds of a range").map_err(|error| match value {
+            Value::Open(_) => error.help("compare instead, as in `a <= x <= b` or `sum(x[i] for i in 1..n if i <= k)`"),
+            _ => error,
+        })
     }
 
     #[inline(never)]

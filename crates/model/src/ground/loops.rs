@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::shortcuts::REACH;
 use super::{Filtered, Interpreter, Value};
 use crate::syntax::ast::{Clause, Comprehension, Expr, Span, Target};
 use crate::terms::TermId;
@@ -59,7 +60,7 @@ impl<'p> Interpreter<'p> {
         let scope = self.locals.len();
         for place in 0..len as usize {
             self.spend(1)?;
-            self.bind(target, range.item(place), &mut Turn::default())?;
+            self.bind(target, &range.item(place), &mut Turn::default())?;
             self.count_turns(inner, limit, turns)?;
             self.locals.truncate(scope);
         }
@@ -88,22 +89,52 @@ impl<'p> Interpreter<'p> {
             },
             Some((Clause::For { target, source }, rest)) => {
                 let items = self.iterable(source, turn)?;
-                let scope = self.locals.len();
                 self.depth += 1;
-                let done = (0..items.len().unwrap_or_default() as usize).try_for_each(|place| {
-                    self.spend(1)?;
-                    self.bind(target, items.item(place), turn)?;
-                    if outermost {
-                        turn.outer = place;
-                    }
-                    self.run_clauses(rest, false, turn, body)?;
-                    self.locals.truncate(scope);
-                    Ok(())
-                });
+                let done = self.run_loop(target, &items, rest, outermost, turn, body);
                 self.depth -= 1;
                 done
             }
         }
+    }
+
+    fn run_loop(
+        &mut self,
+        target: &'p Target,
+        items: &Value,
+        inner: &'p [Clause],
+        outermost: bool,
+        turn: &mut Turn,
+        body: Body<'_, 'p>,
+    ) -> Result<(), Error> {
+        let scope = self.locals.len();
+        for place in 0..items.len().unwrap_or_default() as usize {
+            self.spend(1)?;
+            match (items, self.locals.get_mut(scope)) {
+                // Counting on needs no new slot.
+                (Value::Range(..), Some((_, Value::Int(last)))) if matches!(target, Target::Name(_)) => *last += 1,
+                _ => {
+                    self.locals.truncate(scope);
+                    match items {
+                        Value::List(list) => self.bind(target, &list.items[place], turn)?,
+                        _ => self.bind(target, &items.item(place), turn)?,
+                    }
+                }
+            }
+            if outermost {
+                turn.outer = place;
+            }
+            match inner {
+                [] => body(self, turn)?,
+                [Clause::If(filter), rest @ ..] if let Some(holds) = self.quick_truth(filter, REACH) => {
+                    if holds {
+                        self.run_clauses(rest, false, turn, body)?;
+                    }
+                }
+                _ => self.run_clauses(inner, false, turn, body)?,
+            }
+        }
+        self.locals.truncate(scope);
+        Ok(())
     }
 
     fn iterable(&mut self, source: &'p Expr, turn: &mut Turn) -> Result<Value, Error> {
@@ -126,23 +157,27 @@ impl<'p> Interpreter<'p> {
         }
     }
 
-    fn bind(&mut self, target: &'p Target, value: Value, turn: &mut Turn) -> Result<(), Error> {
+    #[inline(always)]
+    fn bind(&mut self, target: &'p Target, value: &Value, turn: &mut Turn) -> Result<(), Error> {
         match target {
             Target::Ignore => {}
-            Target::Name(name) => self.locals.push((&name.text, value)),
-            Target::Unpack(parts, span) if value.len() != Some(parts.len() as u128) => {
-                let found = value.len().map_or(value.kind().to_owned(), |len| format!("a list of {len}"));
-                let error = Error::new(format!("{found} cannot be unpacked into {} parts", parts.len()));
-                return Err(self.locate(error.label(format_args!("the item is {}", value.describe())), *span));
-            }
-            Target::Unpack(parts, _) => {
-                if let Value::List(list) = &value {
-                    self.needs(list.defined, turn);
-                }
-                parts.iter().enumerate().try_for_each(|(place, part)| self.bind(part, value.item(place), turn))?;
-            }
+            Target::Name(name) => self.locals.push((&name.text, value.clone())),
+            Target::Unpack(parts, span) => self.unpack(parts, *span, value, turn)?,
         }
         Ok(())
+    }
+
+    fn unpack(&mut self, parts: &'p [Target], span: Span, value: &Value, turn: &mut Turn) -> Result<(), Error> {
+        if value.len() != Some(parts.len() as u128) {
+            let found = value.len().map_or(value.kind().to_owned(), |len| format!("a list of {len}"));
+            let error = Error::new(format!("{found} cannot be unpacked into {} parts", parts.len()));
+            return Err(self.locate(error.label(format_args!("the item is {}", value.describe())), span));
+        }
+        let Value::List(list) = value else {
+            return parts.iter().enumerate().try_for_each(|(place, part)| self.bind(part, &value.item(place), turn));
+        };
+        self.needs(list.defined, turn);
+        parts.iter().zip(&list.items).try_for_each(|(part, item)| self.bind(part, item, turn))
     }
 
     /// Gives the next slot a value.

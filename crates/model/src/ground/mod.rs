@@ -4,6 +4,7 @@
 
 mod arithmetic;
 mod arrays;
+mod base;
 mod calls;
 mod compare;
 mod convert;
@@ -11,6 +12,7 @@ mod evaluate;
 mod functions;
 mod loops;
 mod rules;
+mod shortcuts;
 mod subscripts;
 mod value;
 
@@ -21,6 +23,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+pub use base::Base;
 pub(crate) use functions::Builtin;
 pub(crate) use rules::{constant_list, instance};
 pub(crate) use value::{Filtered, Index, List, Open, Sort, Value, excerpt};
@@ -56,11 +59,14 @@ pub(crate) struct Interpreter<'p> {
     globals: Vec<Option<Value>>,
     invariants: Vec<Option<Value>>,
     calls: FxHashMap<calls::Call, Value>,
+    /// The cells of the lists that served as tables, by the address of each, which holding it keeps from being reused.
+    tables: FxHashMap<usize, (Arc<List>, Arc<[i64]>)>,
     /// The locals of all frames, with their names for messages. The current frame starts at `base`.
     locals: Vec<(&'p str, Value)>,
     base: usize,
     depth: u64,
     steps: u64,
+    most_steps: u64,
     /// The step at which the limit and the stop flag are next looked at.
     next_poll: u64,
     /// Whether a choice between booleans and integers is a fault, since its booleans would show as numbers.
@@ -69,22 +75,28 @@ pub(crate) struct Interpreter<'p> {
 
 impl<'p> Interpreter<'p> {
     fn new(problem: &'p Parsed, params: &'p Params, stop: &Stop) -> Self {
+        Self::with_terms(problem, params, stop, Terms::default())
+    }
+
+    fn with_terms(problem: &'p Parsed, params: &'p Params, stop: &Stop, terms: Terms) -> Self {
         Self {
             problem,
             params,
             stop: stop.clone(),
             reading: Reading::Declaring,
-            terms: Terms::default(),
+            terms,
             strings: Cow::default(),
             arrays: Cow::default(),
             domains: Cow::default(),
             globals: vec![None; problem.declarations.len()],
             invariants: vec![None; problem.namespace.invariants],
             calls: FxHashMap::default(),
+            tables: FxHashMap::default(),
             locals: Vec::new(),
             base: 0,
             depth: 0,
             steps: 0,
+            most_steps: limits::STEPS.most,
             next_poll: 0,
             keeps_sorts: false,
         }
@@ -115,6 +127,7 @@ impl<'p> Interpreter<'p> {
             global.take_if(|_| declaration.mentions_variables);
         }
         self.invariants.fill(None);
+        self.tables.clear();
         self.calls.retain(|call, _| call.is_constant(self.problem));
         self.locals.clear();
         (self.base, self.depth, self.steps, self.next_poll) = (0, 0, 0, 0);
@@ -127,7 +140,7 @@ impl<'p> Interpreter<'p> {
 
     /// Readies it to ground a template of `[show]`, within `steps` more steps.
     pub fn begin_template(&mut self, steps: u64) {
-        (self.keeps_sorts, self.steps) = (true, limits::STEPS.most.saturating_sub(steps));
+        (self.keeps_sorts, self.most_steps) = (true, self.steps + steps);
     }
 
     fn is_partial(&self) -> bool {
@@ -141,7 +154,7 @@ impl<'p> Interpreter<'p> {
         if self.steps >= self.next_poll {
             self.next_poll = self.steps.saturating_add(1 << 12);
             self.stop.check()?;
-            limits::STEPS.check(self.steps)?;
+            limits::STEPS.lowered_to(self.most_steps).check(self.steps)?;
         }
         Ok(())
     }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use super::loops::Turn;
+use super::shortcuts::REACH;
 use super::{Interpreter, Value};
 use crate::engine::Stop;
-use crate::flat::{Hints, VarId};
-use crate::instance::{Goal, Grounded, Rules, Site};
-use crate::problem::Body;
+use crate::flat::{Hints, Sense, VarId};
+use crate::instance::{Goal, Origins, Rules, Site};
+use crate::problem::{Body, Statement};
 use crate::syntax::ast::{Callee, Clause, Expr, Kind};
 use crate::terms::{Term, TermId};
 use crate::{Data, Error, Instance, Params, Problem, limits};
@@ -14,47 +16,16 @@ use crate::{Data, Error, Instance, Params, Problem, limits};
 const ITEM: &str = "item";
 
 pub(crate) fn instance(problem: &Problem, params: &Params, stop: &Stop) -> Result<Instance, Error> {
-    let parsed = &*problem.0;
-    let mut interpreter = Interpreter::new(parsed, params, stop);
-    for (key, condition) in &parsed.requirements {
-        interpreter.require(key, condition)?;
-    }
-    for (place, declaration) in parsed.declarations.iter().enumerate() {
-        if let Body::Variables(_) = declaration.body {
-            interpreter.global(place)?;
-        }
-    }
-    let mut rules = Rules::default();
-    for (name, expr) in &parsed.constraints {
-        interpreter.constraint(name, expr, &mut rules).map_err(|error| interpreter.locate(error, expr.span))?;
-    }
-    let mut goal = None;
-    if let Some((sense, expr)) = &parsed.objective {
-        let value = interpreter.eval(expr)?;
-        let term = interpreter.integer(&value, expr.span)?;
-        goal = Some(Goal {
-            place: parsed.place(expr.span),
-            term,
-            defined: interpreter.definedness([&value]),
-            sense: *sense,
-        });
-    }
-    let branch = parsed.branch.as_ref().map_or(Ok(Vec::new()), |expr| interpreter.branch(expr))?;
+    let mut interpreter = Interpreter::new(&problem.0, params, stop);
+    let demands = interpreter.ground(&|_| true)?;
+    Ok(interpreter.finish(problem, demands))
+}
 
-    let mut constants = interpreter.globals;
-    for (constant, declaration) in constants.iter_mut().zip(&parsed.declarations) {
-        constant.take_if(|_| declaration.mentions_variables);
-    }
-    Ok(Instance {
-        terms: interpreter.terms,
-        strings: interpreter.strings.into_owned(),
-        arrays: interpreter.arrays.into_owned(),
-        domains: interpreter.domains.into_owned(),
-        rules,
-        goal,
-        hints: Hints { branch, pick: parsed.pick, value: parsed.value_order },
-        source: Some(Grounded { problem: problem.clone(), params: params.clone(), constants }),
-    })
+/// What an instance has besides its terms and variables.
+pub(super) struct Demands {
+    pub rules: Rules,
+    pub goal: Option<Goal>,
+    pub hints: Hints,
 }
 
 /// The items of a constant list.
@@ -68,41 +39,112 @@ pub(crate) fn constant_list(problem: &Problem, params: &Params, expr: &Expr) -> 
     list.items.iter().cloned().map(Value::into_data).collect()
 }
 
+/// The loops around a condition that must hold in each of their turns, and that condition.
+fn outer_loops(whole: &Expr) -> (&[Clause], &Expr) {
+    let inner = match &whole.kind {
+        Kind::Call(Callee::Builtin(builtin), arguments) if builtin.name == "all" => &arguments[0],
+        _ => whole,
+    };
+    match &inner.kind {
+        Kind::Comprehension(comprehension) => (&comprehension.clauses, &comprehension.item),
+        _ => (&[], whole),
+    }
+}
+
 impl<'p> Interpreter<'p> {
-    fn require(&mut self, key: &str, condition: &'p Expr) -> Result<(), Error> {
-        let value = self.eval(condition)?;
-        let mut conditions = Vec::new();
-        self.conditions(&value, condition, TermId::TRUE, &mut conditions)?;
-        match self.terms.and(conditions) {
-            TermId::TRUE => Ok(()),
-            TermId::FALSE => {
-                let params = self.problem.declarations.iter().zip(&self.globals);
-                let read = params.filter(|(declaration, _)| matches!(declaration.body, Body::Param(_)));
-                let read = read
-                    .filter_map(|(param, value)| Some(format!("{} = {}", param.name.text, value.as_ref()?.describe())));
-                let error = Error::new(format!("the requirement \"{key}\" does not hold"));
-                Err(self.locate(
-                    match super::excerpt(read) {
-                        read if read.is_empty() => error,
-                        read => error.label(format_args!("false with {read}")),
-                    },
-                    condition.span,
-                ))
+    /// Grounds all of the problem but the requirements and constraints that are not `wanted`.
+    pub(super) fn ground(&mut self, wanted: &dyn Fn(&Statement) -> bool) -> Result<Demands, Error> {
+        let parsed = self.problem;
+        self.require_all(wanted)?;
+        for (place, declaration) in parsed.declarations.iter().enumerate() {
+            if let Body::Variables(_) = declaration.body {
+                self.global(place)?;
             }
-            _ => Err(self.not_constant(condition.span, "a requirement").help("it belongs under [constraints]")),
         }
+        let mut rules = Rules::default();
+        self.add_rules(wanted, &mut rules)?;
+        let goal =
+            parsed.objective.as_ref().map(|(sense, objective)| self.goal(*sense, &objective.expr)).transpose()?;
+        let branch = parsed.branch.as_ref().map_or(Ok(Vec::new()), |branch| self.branch(&branch.expr))?;
+        Ok(Demands {
+            rules,
+            goal,
+            hints: Hints { branch, pick: parsed.pick, value: parsed.value_order, any_order: false },
+        })
+    }
+
+    pub(super) fn finish(self, problem: &Problem, Demands { rules, goal, hints }: Demands) -> Instance {
+        let mut constants = self.globals;
+        for (constant, declaration) in constants.iter_mut().zip(&self.problem.declarations) {
+            constant.take_if(|_| declaration.mentions_variables);
+        }
+        Instance {
+            terms: self.terms,
+            strings: self.strings.into_owned(),
+            arrays: self.arrays.into_owned(),
+            domains: self.domains.into_owned(),
+            rules,
+            goal,
+            hints,
+            source: Some(Origins { problem: problem.clone(), params: self.params.clone(), constants }),
+        }
+    }
+
+    pub(super) fn require_all(&mut self, wanted: &dyn Fn(&Statement) -> bool) -> Result<(), Error> {
+        let mut requirements = self.problem.requirements.iter().filter(|requirement| wanted(requirement));
+        requirements.try_for_each(|requirement| {
+            self.require(&requirement.key, &requirement.expr).map_err(|error| self.locate(error, requirement.expr.span))
+        })
+    }
+
+    pub(super) fn add_rules(&mut self, wanted: &dyn Fn(&Statement) -> bool, rules: &mut Rules) -> Result<(), Error> {
+        for Statement { key, expr, .. } in self.problem.constraints.iter().filter(|constraint| wanted(constraint)) {
+            self.constraint(key, expr, rules).map_err(|error| self.locate(error, expr.span))?;
+        }
+        Ok(())
+    }
+
+    fn goal(&mut self, sense: Sense, expr: &'p Expr) -> Result<Goal, Error> {
+        let value = self.eval(expr)?;
+        let term = self.integer(&value, expr.span)?;
+        Ok(Goal { place: self.problem.place(expr.span), term, defined: self.definedness([&value]), sense })
+    }
+
+    fn require(&mut self, key: &str, whole: &'p Expr) -> Result<(), Error> {
+        let (clauses, body) = outer_loops(whole);
+        let mut conditions = Vec::new();
+        let mut check = |interpreter: &mut Self, turn: &Turn| {
+            if turn.kept == TermId::TRUE && interpreter.quick_truth(body, REACH) == Some(true) {
+                return Ok(());
+            }
+            let value = interpreter.eval(body).map_err(|error| error.note(format!("the requirement is \"{key}\"")))?;
+            interpreter.conditions(&value, body, turn.kept, &mut conditions)?;
+            match interpreter.terms.and(conditions.drain(..)) {
+                TermId::TRUE => Ok(()),
+                TermId::FALSE => Err(interpreter.unmet(key, body)),
+                _ => Err(interpreter.not_constant(whole.span, "a requirement").help("it belongs under [constraints]")),
+            }
+        };
+        self.unroll(clauses, true, &mut check).map(drop)
+    }
+
+    fn unmet(&self, key: &str, condition: &Expr) -> Error {
+        let params = self.problem.declarations.iter().zip(&self.globals);
+        let read = params.filter(|(declaration, _)| matches!(declaration.body, Body::Param(_)));
+        let read =
+            read.filter_map(|(param, value)| Some(format!("{} = {}", param.name.text, value.as_ref()?.describe())));
+        let error = Error::new(format!("the requirement \"{key}\" does not hold"));
+        let error = match super::excerpt(read) {
+            _ if !self.locals.is_empty() => error.label("false"),
+            read if read.is_empty() => error,
+            read => error.label(format_args!("false with {read}")),
+        };
+        self.locate(error, condition.span)
     }
 
     /// Adds a rule for each binding of the constraint's outer loops, and for each item if it is a list.
     fn constraint(&mut self, name: &Arc<str>, whole: &'p Expr, rules: &mut Rules) -> Result<(), Error> {
-        let inner = match &whole.kind {
-            Kind::Call(Callee::Builtin(builtin), arguments) if builtin.name == "all" => &arguments[0],
-            _ => whole,
-        };
-        let (clauses, body): (&[Clause], _) = match &inner.kind {
-            Kind::Comprehension(comprehension) => (&comprehension.clauses, &comprehension.item),
-            _ => (&[], whole),
-        };
+        let (clauses, body) = outer_loops(whole);
         let targets = clauses
             .iter()
             .filter_map(|clause| if let Clause::For { target, .. } = clause { Some(target) } else { None });

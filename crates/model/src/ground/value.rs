@@ -111,6 +111,10 @@ impl List {
     pub fn new(items: Vec<Value>) -> Result<Self, Error> {
         let (mut leaves, mut depth, mut items_are_constant, mut items_are_total) = (0, 0, true, true);
         for item in &items {
+            if let Value::Int(_) | Value::Bool(_) | Value::Text(_) = item {
+                leaves += 1;
+                continue;
+            }
             leaves += item.leaves();
             depth = depth.max(if let Value::List(list) = item { list.depth + 1 } else { 0 });
             items_are_constant &= item.is_constant();
@@ -129,12 +133,23 @@ impl List {
     /// The first place of `wanted` in a list of constants.
     pub fn find(&self, wanted: &Value) -> Option<usize> {
         if self.items.len() <= 32 {
-            return self.items.iter().position(|item| item == wanted);
+            return match wanted {
+                Value::Text(text) => {
+                    self.items.iter().position(|item| matches!(item, Value::Text(other) if is_same_text(other, text)))
+                }
+                _ => self.items.iter().position(|item| item == wanted),
+            };
         }
         let places =
             || Box::new(self.items.iter().cloned().enumerate().rev().map(|(place, item)| (item, place)).collect());
         self.places.get_or_init(places).get(wanted).copied()
     }
+}
+
+/// Most strings in puzzles are one character, and need no call to compare.
+#[inline]
+fn is_same_text(a: &str, b: &str) -> bool {
+    if let ([a], [b]) = (a.as_bytes(), b.as_bytes()) { a == b } else { a == b }
 }
 
 impl From<List> for Value {
@@ -201,21 +216,23 @@ impl Value {
         if let Self::List(list) = self { list.leaves.max(1) } else { 1 }
     }
 
+    #[inline]
     pub fn is_constant(&self) -> bool {
         match self {
             Self::Int(_) | Self::Bool(_) | Self::Text(_) | Self::Range(..) => true,
             Self::List(list) => list.is_constant(),
-            Self::Table(table) => table.values().all(Self::is_constant),
+            Self::Table(table) => all_entries(table, Self::is_constant),
             Self::Open(_) | Self::Filtered(_) | Self::Failed(_) => false,
         }
     }
 
     /// Whether it and all that it holds have a value under every assignment.
+    #[inline]
     pub fn is_total(&self) -> bool {
         match self {
             Self::Open(open) => open.defined == TermId::TRUE,
             Self::List(list) => list.items_are_total && list.defined == TermId::TRUE,
-            Self::Table(table) => table.values().all(Self::is_total),
+            Self::Table(table) => all_entries(table, Self::is_total),
             Self::Filtered(_) => false,
             _ => true,
         }
@@ -270,8 +287,16 @@ impl Value {
                 (low..=high).collect()
             }
             Self::List(list) => {
-                let items = Arc::try_unwrap(list).map_or_else(|shared| shared.items.clone(), |list| list.items);
-                Data::List(items.into_iter().map(Self::into_data).try_collect()?)
+                let mut data = Vec::with_capacity(list.items.len());
+                let mut push = |item: Self| {
+                    data.push(if let Self::Int(value) = item { Data::Int(value) } else { item.into_data()? });
+                    Ok::<(), Error>(())
+                };
+                match Arc::try_unwrap(list) {
+                    Ok(list) => list.items.into_iter().try_for_each(push)?,
+                    Err(shared) => shared.items.iter().try_for_each(|item| push(item.clone()))?,
+                }
+                Data::List(data)
             }
             Self::Table(table) => {
                 let entry =
@@ -284,6 +309,12 @@ impl Value {
             Self::Open(_) | Self::Failed(_) => Data::Unknown,
         })
     }
+}
+
+/// Kept apart, so that the tests that recur through tables can be inlined.
+#[inline(never)]
+fn all_entries(table: &IndexMap<Arc<str>, Value>, test: fn(&Value) -> bool) -> bool {
+    table.values().all(test)
 }
 
 impl Filtered {

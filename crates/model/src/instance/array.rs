@@ -40,6 +40,15 @@ fn key_text(key: Value) -> String {
 }
 
 impl VarArray {
+    /// Whether its values are integers, and not booleans or strings.
+    pub fn holds_integers(&self) -> bool {
+        self.sort == Sort::Int
+    }
+
+    pub(crate) fn is_indexed_by_ranges(&self) -> bool {
+        self.dimensions.iter().all(|dimension| matches!(dimension.index, Index::From(_)))
+    }
+
     /// An array of integers that has no variables yet.
     pub(crate) fn new(name: Arc<str>, dimensions: Vec<Dimension>, aux: bool) -> Self {
         Self { name, aux, vars: 0..0, dimensions, sort: Sort::Int, vocabulary: Domain::range(1, 0) }

@@ -35,7 +35,7 @@ pub struct Instance {
     pub(crate) goal: Option<Goal>,
     pub(crate) hints: Hints,
     /// What `[show]` and `[symmetry]` need, if the instance came from a problem file.
-    pub(crate) source: Option<Grounded>,
+    pub(crate) source: Option<Origins>,
 }
 
 #[derive(Clone, Debug)]
@@ -47,7 +47,7 @@ pub(crate) struct Goal {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Grounded {
+pub(crate) struct Origins {
     pub problem: Problem,
     pub params: Params,
     /// The declarations that were worked out and mention no variable.
@@ -101,7 +101,7 @@ impl Instance {
     }
 
     /// The array that holds `var`.
-    pub fn array_of(&self, var: VarId) -> &VarArray {
+    fn array_of(&self, var: VarId) -> &VarArray {
         holding(&self.arrays, var)
     }
 

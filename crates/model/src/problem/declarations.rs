@@ -37,13 +37,12 @@ pub(super) fn read(
         declare(parsed, key_name(&entry)?, Body::Variables(variables))?;
     }
 
-    let mut uses = Vec::new();
     for declaration in &mut parsed.declarations {
         let mut resolver = Resolver::new(&mut parsed.namespace, &parsed.sources);
         resolve(&mut declaration.body, &mut resolver)?;
-        uses.push(resolver.uses);
+        declaration.uses = resolver.uses;
     }
-    dependencies::check(parsed, &uses)
+    dependencies::check(parsed)
 }
 
 fn key_name(entry: &Node<'_>) -> Result<Name, Error> {
@@ -72,7 +71,7 @@ fn declare(parsed: &mut Parsed, name: Name, body: Body) -> Result<(), Error> {
         let error = Error::new(format!("`{}` is already {what}", name.text)).at(parsed.place(name.span));
         return Err(error.note(format!("it is declared on line {}", parsed.place(earlier.name.span).line())));
     }
-    parsed.declarations.push(Declaration { name, body, mentions_variables: false });
+    parsed.declarations.push(Declaration { name, body, uses: Vec::new(), mentions_variables: false });
     Ok(())
 }
 

@@ -1,19 +1,34 @@
-//! Refuses cycles and overlong chains among the declarations, and marks those that mention variables.
+//! How the declarations depend on each other: no cycles, no overlong chains, and which of them mention variables.
 
 use itertools::Itertools;
 
 use super::{Body, Parsed};
 use crate::{Error, limits};
 
-/// `uses` lists, for each declaration, those that it names.
-pub(super) fn check(parsed: &mut Parsed, uses: &[Vec<usize>]) -> Result<(), Error> {
-    let mut walk = Walk { parsed, uses, path: Vec::new(), heights: vec![None; uses.len()] };
-    (0..uses.len()).try_for_each(|declaration| walk.height(declaration).map(drop))
+pub(super) fn check(parsed: &mut Parsed) -> Result<(), Error> {
+    let count = parsed.declarations.len();
+    let mut walk = Walk { parsed, path: Vec::new(), heights: vec![None; count] };
+    (0..count).try_for_each(|declaration| walk.height(declaration).map(drop))
+}
+
+impl Parsed {
+    /// For each declaration, whether it is the one at `source` or depends on it.
+    pub fn dependents(&self, source: usize) -> Vec<bool> {
+        let mut users = vec![Vec::new(); self.declarations.len()];
+        for (user, declaration) in self.declarations.iter().enumerate() {
+            declaration.uses.iter().for_each(|&used| users[used].push(user));
+        }
+        let (mut depends, mut pending) = (vec![false; users.len()], vec![source]);
+        while let Some(declaration) = pending.pop() {
+            depends[declaration] = true;
+            pending.append(&mut users[declaration]);
+        }
+        depends
+    }
 }
 
 struct Walk<'a> {
     parsed: &'a mut Parsed,
-    uses: &'a [Vec<usize>],
     path: Vec<usize>,
     heights: Vec<Option<usize>>,
 }
@@ -31,7 +46,7 @@ impl Walk<'_> {
         self.path.push(declaration);
         let mut height = 0;
         let mut mentions_variables = matches!(self.parsed.declarations[declaration].body, Body::Variables(_));
-        for &used in &self.uses[declaration] {
+        for used in self.parsed.declarations[declaration].uses.clone() {
             height = height.max(self.height(used)? + 1);
             mentions_variables |= self.parsed.declarations[used].mentions_variables;
         }

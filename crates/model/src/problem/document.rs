@@ -30,7 +30,8 @@ pub(super) fn parse(source: &Source) -> Result<Spanned<DeValue<'_>>, Error> {
                     error.help("`/\\` is written `and`, and `\\/` is written `or`")
                 }
                 _ => error,
-            })
+            }
+            .blaming_typography())
         }
     }
 }

@@ -30,11 +30,11 @@ pub(crate) struct Parsed {
     pub about: Option<String>,
     pub namespace: Namespace,
     pub declarations: Vec<Declaration>,
-    pub requirements: Vec<(String, Expr)>,
-    pub constraints: Vec<(Arc<str>, Expr)>,
-    pub objective: Option<(Sense, Expr)>,
+    pub requirements: Vec<Statement>,
+    pub constraints: Vec<Statement>,
+    pub objective: Option<(Sense, Statement)>,
     pub symmetries: Vec<Symmetry>,
-    pub branch: Option<Expr>,
+    pub branch: Option<Statement>,
     pub pick: Pick,
     pub value_order: ValueOrder,
     pub views: Vec<View>,
@@ -46,8 +46,19 @@ pub(crate) struct Parsed {
 pub(crate) struct Declaration {
     pub name: Name,
     pub body: Body,
+    /// The declarations that it names.
+    pub uses: Vec<usize>,
     /// Whether it mentions a variable, itself or through others.
     pub mentions_variables: bool,
+}
+
+/// An expression that stands under a key of its own.
+#[derive(Clone, Debug)]
+pub(crate) struct Statement {
+    pub key: Arc<str>,
+    pub expr: Expr,
+    /// The declarations that it names.
+    pub uses: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -96,6 +107,12 @@ impl Parsed {
     pub fn place(&self, span: Span) -> Place {
         span.place(&self.sources)
     }
+
+    fn statement(&mut self, key: &str, mut expr: Expr) -> Result<Statement, Error> {
+        let mut resolver = Resolver::new(&mut self.namespace, &self.sources);
+        resolver.resolve(&mut expr)?;
+        Ok(Statement { key: key.into(), expr, uses: resolver.uses })
+    }
 }
 
 impl Problem {
@@ -138,6 +155,7 @@ impl Problem {
             let names: Vec<&str> = self.params().map(|param| param.0).collect();
             let error = Error::new(format!("{} has no param `{name}`", self.source().name()));
             match names[..] {
+                _ if name == "params" => error.help("a data file gives the params at its top level, without [params]"),
                 [] => error.note("it has no [params]"),
                 _ => error.note(format!("its params are `{}`", names.join("`, `"))).suggest(name, names),
             }
@@ -153,9 +171,9 @@ impl Problem {
         let parsed = Arc::make_mut(&mut self.0);
         let snippet = Snippet::whole(source.text(), parsed.sources.len() as u32);
         parsed.sources.push(source.clone());
-        let mut expr = Parser::parse(&snippet, &parsed.sources, Parser::whole)?;
-        Resolver::new(&mut parsed.namespace, &parsed.sources).resolve(&mut expr)?;
-        parsed.constraints.push((source.name().into(), expr));
+        let expr = Parser::parse(&snippet, &parsed.sources, Parser::whole)?;
+        let constraint = parsed.statement(source.name(), expr)?;
+        parsed.constraints.push(constraint);
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use toml::de::DeValue;
 
 use super::document::{self, Node, entries_of};
-use super::{Body, Mapping, Parsed, Symmetry, View, declarations, expect};
+use super::{Body, Declaration, Mapping, Parsed, Statement, Symmetry, View, declarations, expect};
 use crate::flat::{Pick, Sense, ValueOrder};
 use crate::syntax::ast::{Clause, Expr, Kind, Name, Setting};
 use crate::syntax::{Parser, Resolver};
@@ -59,11 +59,11 @@ pub(super) fn read(source: Source) -> Result<Parsed, Error> {
     declarations::read(&mut parsed, &params, &define, &vars)?;
     for entry in entries_of(&require)? {
         let condition = parsed.resolved(&entry)?;
-        parsed.requirements.push((entry.key.to_owned(), condition));
+        parsed.requirements.push(condition);
     }
     for entry in entries_of(&constraints)?.iter().flat_map(Node::items) {
         let condition = parsed.resolved(&entry)?;
-        parsed.constraints.push((entry.key.into(), condition));
+        parsed.constraints.push(condition);
     }
     objective.map_or(Ok(()), |section| parsed.read_objective(&section))?;
     entries_of(&symmetry)?.iter().try_for_each(|entry| parsed.read_symmetry(entry))?;
@@ -84,14 +84,19 @@ pub(super) fn expression(node: &Node<'_>, sources: &[Source]) -> Result<Expr, Er
 }
 
 impl Parsed {
-    fn resolved(&mut self, node: &Node<'_>) -> Result<Expr, Error> {
-        let mut expr = expression(node, &self.sources)?;
-        Resolver::new(&mut self.namespace, &self.sources).resolve(&mut expr)?;
-        Ok(expr)
+    fn resolved(&mut self, node: &Node<'_>) -> Result<Statement, Error> {
+        self.statement(node.key, expression(node, &self.sources)?)
     }
 
-    fn resolved_if_given(&mut self, node: Option<Node<'_>>) -> Result<Option<Expr>, Error> {
-        node.map(|node| self.resolved(&node)).transpose()
+    /// An expression of `[show]`. One that mentions no variable becomes a define, which is worked out only once.
+    fn shown(&mut self, node: &Node<'_>) -> Result<Expr, Error> {
+        let Statement { key, expr, uses } = self.resolved(node)?;
+        if uses.iter().any(|&used| self.declarations[used].mentions_variables) {
+            return Ok(expr);
+        }
+        let (name, span) = (Name { text: key, span: expr.span }, expr.span);
+        self.declarations.push(Declaration { name, body: Body::Define(expr), uses, mentions_variables: false });
+        Ok(Expr { kind: Kind::Global(self.declarations.len() - 1), span })
     }
 
     fn read_objective(&mut self, section: &Node<'_>) -> Result<(), Error> {
@@ -109,7 +114,7 @@ impl Parsed {
 
     fn read_search(&mut self, section: &Node<'_>) -> Result<(), Error> {
         let [branch, pick, value] = section.fields("[search]", ["branch", "pick", "value"])?;
-        self.branch = self.resolved_if_given(branch)?;
+        self.branch = branch.map(|node| self.resolved(&node)).transpose()?;
         self.pick = pick.map_or(Ok(Pick::Auto), |node| node.choice(&PICKS))?;
         self.value_order = value.map_or(Ok(ValueOrder::Auto), |node| node.choice(&VALUE_ORDERS))?;
         Ok(())
@@ -122,9 +127,10 @@ impl Parsed {
             }
             _ => [Some(entry.clone()), None, None, None, None, None],
         };
-        let value = self.resolved(&entry.required(value, "value")?)?;
+        let value = self.shown(&entry.required(value, "value")?)?;
         let style = style.map_or(Ok(Style::Grid), |node| node.choice(&STYLES))?;
-        let [regions, notes, top, left] = [regions, notes, top, left].map(|node| self.resolved_if_given(node));
+        let [regions, notes, top, left] =
+            [regions, notes, top, left].map(|node| node.map(|node| self.shown(&node)).transpose());
         self.views.push(View { name: entry.key.to_owned(), style, value, extras: [regions?, notes?, top?, left?] });
         Ok(())
     }

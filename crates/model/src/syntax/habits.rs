@@ -29,7 +29,7 @@ pub(super) fn character(found: char) -> Option<&'static str> {
         '∨' => "disjunction is written `or`",
         ':' => "a slice is written `x[a..b]`, with both ends included",
         '?' => "a choice is written `a if condition else b`",
-        '{' | '}' => "there are no sets: a list is written `[1, 2, 3]`",
+        '{' | '}' => "there are no sets or dictionaries: a list is written `[1, 2, 3]`, and a table under [params]",
         ';' => "there is no `;`: join conditions with `and`, or give a list of strings",
         '≠' => "`≠` is written `!=`",
         '≤' => "`≤` is written `<=`",
@@ -96,6 +96,9 @@ pub(super) fn function(word: &str) -> Option<&'static str> {
         "global_cardinality" => "write `cardinality(xs, values, counts)`",
         "lex_less" | "lex_lesseq" => "lists compare lexicographically with `<` and `<=`",
         "element" => "a subscript may be a variable: write `xs[i]`",
+        "subcircuit" => {
+            "a loop that may leave places out is `connected` cells with two neighbours each; `circuit` visits all"
+        }
         "array1d" => "write `flatten(xs)`",
         "array2d" => "write `reshape(xs, rows, columns)`",
         _ => return None,

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::ast::{Callee, Clause, Expr, Kind, Name, Span};
 use super::habits;
 use crate::ground::Builtin;
-use crate::{Error, Source};
+use crate::{Error, Source, counted};
 
 /// The names that a problem declares, each with its place among the declarations.
 #[derive(Clone, Debug, Default)]
@@ -145,7 +145,7 @@ impl<'a> Resolver<'a> {
         let text = &*name.text;
         let (callee, takes) = if let Some(&(declaration, arity)) = self.namespace.functions.get(text) {
             self.uses.push(declaration);
-            (Callee::Defined(declaration), (given != arity).then(|| plural(arity)))
+            (Callee::Defined(declaration), (given != arity).then(|| counted(arity, "argument")))
         } else if let Some(builtin) = Builtin::named(text) {
             (Callee::Builtin(builtin), (!builtin.accepts(given)).then(|| builtin.usage()))
         } else {
@@ -159,12 +159,10 @@ impl<'a> Resolver<'a> {
             });
         };
         match takes {
-            Some(takes) => Err(self.fault(call, format!("`{text}` takes {takes}, but is given {}", plural(given)))),
+            Some(takes) => {
+                Err(self.fault(call, format!("`{text}` takes {takes}, but is given {}", counted(given, "argument"))))
+            }
             None => Ok(callee),
         }
     }
-}
-
-fn plural(arguments: usize) -> String {
-    format!("{arguments} argument{}", if arguments == 1 { "" } else { "s" })
 }

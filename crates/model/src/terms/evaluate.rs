@@ -1,6 +1,7 @@
 //! The one evaluator: the value of each term under an assignment.
 
 use itertools::Itertools;
+use smallvec::SmallVec;
 
 use super::{Global, Op, Term, TermId, Terms, lists};
 use crate::flat::VarId;
@@ -42,7 +43,7 @@ impl Op {
             Self::Eq => (at(0) == at(1)).into(),
             Self::Le => (at(0) <= at(1)).into(),
             Self::In(set) => set.contains(at(0)).into(),
-            Self::Global(global) => global.holds(&values.collect_vec()).into(),
+            Self::Global(global) => global.holds(&values.collect::<SmallVec<[i64; 32]>>()).into(),
         }
     }
 }

@@ -33,6 +33,10 @@ impl TermId {
         self.0 as usize
     }
 
+    pub fn at(index: usize) -> Self {
+        Self(index as u32)
+    }
+
     pub fn truth(value: bool) -> Self {
         Self(value.into())
     }
@@ -136,9 +140,13 @@ pub(crate) struct Terms {
     table: HashTable<(u32, TermId)>,
 }
 
+fn spread(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9e37_79b9_0000_0001)
+}
+
 impl Default for Terms {
     fn default() -> Self {
-        let mut terms = Self { entries: Vec::with_capacity(256), table: HashTable::with_capacity(256) };
+        let mut terms = Self { entries: Vec::with_capacity(8), table: HashTable::with_capacity(8) };
         terms.constant(0);
         terms.constant(1);
         (terms.entries[0].negation, terms.entries[1].negation) = (Some(TermId::TRUE), Some(TermId::FALSE));
@@ -155,6 +163,19 @@ impl std::ops::Index<TermId> for Terms {
 }
 
 impl Terms {
+    /// Makes room for `more` terms, which [`Self::with_room`] passes on.
+    pub fn reserve(&mut self, more: usize) {
+        self.entries.reserve_exact(more);
+        self.table.reserve(more, |known| spread(known.0));
+    }
+
+    /// A copy that has as much room.
+    pub fn with_room(&self) -> Self {
+        let mut entries = Vec::with_capacity(self.entries.capacity());
+        entries.extend_from_slice(&self.entries);
+        Self { entries, table: self.table.clone() }
+    }
+
     pub fn len(&self) -> usize {
         self.entries.len()
     }
@@ -193,7 +214,6 @@ impl Terms {
 
     fn intern(&mut self, term: Term, bounds: Bounds) -> TermId {
         let hash = FxBuildHasher.hash_one(&term) as u32;
-        let spread = |hash: u32| u64::from(hash).wrapping_mul(0x9e37_79b9_0000_0001);
         let is_same = |known: &(u32, TermId)| known.0 == hash && self.entries[known.1.index()].term == term;
         if let Some(known) = self.table.find(spread(hash), is_same) {
             return known.1;

@@ -26,7 +26,7 @@ const HOPELESS: Cost = 1e9 * SECOND;
 impl Run<'_> {
     /// The share of the usual effort that goes into choosing a method. Each part of a run repeats that work.
     fn thrift(&self) -> f64 {
-        if self.is_in_parts() { 0.05 } else { 1.0 }
+        if self.settings.keeps_sums() { 0.05 } else { 1.0 }
     }
 
     /// Counts a cover. If it is all of a `model`, the general backtracker is among the methods.
@@ -48,7 +48,7 @@ impl Run<'_> {
             let signs = Signs::new(cover, declared, None, self.level).map_err(|why| self.unfit(&why))?;
             return Ok(explained(signs.count(self.settings)?, "", declared));
         } else if self.settings.method == Method::Memo {
-            return self.try_memo(Memo::of_cover(cover, self.stop()), 0.0)?.ok_or(Halt::Stopped);
+            return self.try_memo(Memo::of_cover(cover, self.stop()), 0.0, 0.0)?.ok_or(Halt::Stopped);
         }
         if let Some(mut attempt) = Attempt::new(cover, SMALL, self.level, self.stop())
             && let Some(count) = attempt.count()
@@ -63,7 +63,7 @@ impl Run<'_> {
         let memo_set_up = 100.0 * (0..cover.options()).map(|option| cover.reach(option)).sum::<usize>() as f64;
         let is_worth_memo = |rival: Cost| rival * self.thrift() * self.thrift() > 4.0 * memo_set_up;
         let memo_against = |rival: Cost| match is_worth_memo(rival) {
-            true => self.try_memo(Memo::of_cover(cover, self.stop()), rival),
+            true => self.try_memo(Memo::of_cover(cover, self.stop()), rival, 0.0),
             false => Ok(None),
         };
         // A probe's cost grows with the square of the items, and a problem with so many is usually a long one.
@@ -81,7 +81,7 @@ impl Run<'_> {
             .filter(|_| symmetries.len() == declared.len())
             .or_else(|| Signs::new(cover, &symmetries, Some(rough), self.level).ok());
         let rival = signs.as_ref().map_or(ENDLESS, |signs| signs.cost);
-        let worth = if self.is_in_parts() { rival.min(rough * self.thrift()) } else { rival };
+        let worth = if self.settings.keeps_sums() { rival.min(rough * self.thrift()) } else { rival };
         let kernel = Kernel::new(cover, &symmetries, worth, self.level, self.stop())?;
         // A glance often misses the few deep paths that make up most of a tree.
         if (kernel.cost.min(rival) > 10.0 * rough || !is_worth_memo(rough))
@@ -129,7 +129,8 @@ impl Run<'_> {
     }
 
     /// Counts by memo. Under `auto` there is no outcome if it doesn't fit, or falls behind what the `rival` costs.
-    pub(super) fn try_memo(&self, memo: Result<Memo, Halt>, rival: Cost) -> Result<Option<Outcome>, Halt> {
+    /// It may always risk the part `credit` of that.
+    pub(super) fn try_memo(&self, memo: Result<Memo, Halt>, rival: Cost, credit: f64) -> Result<Option<Outcome>, Halt> {
         let memo = match memo {
             Err(Halt::Failed(EngineError::Unfit(_))) if self.is_auto() => return Ok(None),
             Err(Halt::Failed(EngineError::Unfit(why))) => return Err(self.unfit(&why)),
@@ -140,10 +141,10 @@ impl Run<'_> {
                 return true;
             }
             // Memo is one piece of work, which cannot be saved or shared.
-            let is_too_long = self.is_in_parts() && progress.spent > 5.0 * SECOND && rival < HOPELESS;
+            let is_too_long = self.settings.keeps_sums() && progress.spent > 5.0 * SECOND && rival < HOPELESS;
             // The more partial solutions its states have stood for, the more of the rival's cost it may risk.
             let trust = (progress.sharing / 200.0).min(1.0);
-            let risk = rival * trust * trust;
+            let risk = rival * (trust * trust).max(credit * self.thrift());
             progress.spent < (self.thrift() * rival / 500.0).min(20.0 * MILLISECOND)
                 || progress.spent + progress.ahead < risk && !is_too_long
         };

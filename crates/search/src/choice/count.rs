@@ -8,6 +8,8 @@ use num_bigint::BigUint;
 use super::parts::Parts;
 use super::scaled::Scale;
 use super::{Run, beyond_kernel, refuted};
+use crate::cost::{Cost, MILLISECOND};
+use crate::general::{self, Rival};
 use crate::memo::{Memo, unfold};
 use crate::parity::refute;
 use crate::signs::Signs;
@@ -17,7 +19,7 @@ use crate::symmetry::{conjugacy_classes, fixed_by, prove};
 impl Run<'_> {
     pub(super) fn count(&self, model: &FlatModel, maps: &[ValueMap]) -> Result<Outcome, Halt> {
         let Some(parts) = Parts::of(model) else { return self.count_connected(model, maps) };
-        let (aside, mut stats) = (self.without_ledger(), Stats::default());
+        let (aside, mut stats) = (self.settings.without_ledger(), Stats::default());
         let mut scale = Scale { factor: parts.free.clone(), ..Scale::default() };
         for part in 1..parts.len() {
             let (model, maps) = parts.get(part, maps);
@@ -63,7 +65,8 @@ impl Run<'_> {
         }
 
         let classes = conjugacy_classes(reduced.cover.options(), &symmetries, self.stop())?;
-        let (aside, mut stats) = (Settings { method: Method::Auto, ..self.without_ledger() }, Stats::default());
+        let (aside, mut stats) =
+            (Settings { method: Method::Auto, ..self.settings.without_ledger() }, Stats::default());
         let mut scale =
             Scale { divisor: classes.iter().map(|class| class.1).sum::<usize>().into(), ..Scale::default() };
         for (symmetry, size) in &classes[1..] {
@@ -81,10 +84,6 @@ impl Run<'_> {
         outcome.stats.merge(&stats);
         outcome.reason += &format!(" Burnside's lemma over a group of {} gives the classes.", scale.divisor);
         Ok(outcome)
-    }
-
-    fn without_ledger(&self) -> Settings {
-        Settings { ledger: None, ..self.settings.clone() }
     }
 
     fn count_connected(&self, model: &FlatModel, maps: &[ValueMap]) -> Result<Outcome, Halt> {
@@ -125,19 +124,28 @@ impl Run<'_> {
             return Err(self.unfit(why));
         }
         let model = structure.model;
-        let rival = if self.is_auto() && structure.flaw.is_none() { self.backtracking_cost(model)? } else { 0.0 };
-        let effort = if self.is_auto() { Effort::worth(rival) } else { Effort::FULL };
-        let outcome = if effort.0 > 10 * structure.cover.size() || !self.is_auto() {
-            let unfolded = structure.flaw.is_none().then(|| unfold(model, effort.0 / 2)).flatten();
-            let unfolded =
-                unfolded.as_ref().map(|model| Structure::recognise(model, effort, self.stop())).transpose()?;
-            self.try_memo(Memo::of_structure(unfolded.as_ref().unwrap_or(structure), effort.0, self.stop()), rival)?
-        } else {
-            None
-        };
-        match outcome {
-            Some(outcome) => Ok(outcome),
-            None => self.count_by_backtracking(model, &format!("{} Memo would not pay.", beyond_kernel(why))),
+        let may_pay = self.is_auto() && structure.flaw.is_none();
+        let foreseen = if may_pay { self.backtracking_cost(model)? } else { 0.0 };
+        if let Some(outcome) = self.memo_against(structure, foreseen)? {
+            return Ok(outcome);
         }
+        // Probes can miss most of a lopsided tree, so memo is tried again whenever the count proves far longer.
+        let attempt = |spent: Cost| self.memo_against(structure, 4.0 * spent).ok()?.filter(|outcome| outcome.complete);
+        let rival = (may_pay && !self.settings.keeps_sums()).then(|| Rival::new(foreseen.max(MILLISECOND), &attempt));
+        let outcome = general::count(model, self.settings, rival.as_ref())?;
+        let reason = format!("{} Memo would not pay.", beyond_kernel(why));
+        Ok(if outcome.reason.is_empty() { Outcome { reason, ..outcome } } else { outcome })
+    }
+
+    /// Counts by memo, with the effort that a `rival` of this cost is worth.
+    fn memo_against(&self, structure: &Structure<'_>, rival: Cost) -> Result<Option<Outcome>, Halt> {
+        let effort = if self.is_auto() { Effort::worth(rival) } else { Effort::FULL };
+        if self.is_auto() && effort.0 <= 4 * structure.cover.size() {
+            return Ok(None);
+        }
+        let unfolded = structure.flaw.is_none().then(|| unfold(structure.model, effort.0 / 2)).flatten();
+        let model = unfolded.as_ref().or(structure.ran_short.then_some(structure.model));
+        let finer = model.map(|model| Structure::recognise(model, effort, self.stop())).transpose()?;
+        self.try_memo(Memo::of_structure(finer.as_ref().unwrap_or(structure), effort.0, self.stop()), rival, 0.1)
     }
 }

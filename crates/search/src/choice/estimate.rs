@@ -52,6 +52,9 @@ pub struct Estimate {
 
 /// Predicts the answer to [`Question::Count`] in about two seconds. A stop cuts the probing short.
 pub fn estimate(model: &FlatModel, maps: &[ValueMap], settings: &Settings) -> Result<Estimate, EngineError> {
+    if let Some(tiling) = crate::tiling::recognise(model) {
+        return estimate(&tiling.cover, &[], settings);
+    }
     let run = Run { settings, level: simd::level()? };
     let Some(parts) = Parts::of(model).filter(|_| settings.method != Method::Backtrack) else {
         return run.estimate(model, maps);

@@ -9,14 +9,14 @@ mod solutions;
 
 use bezzel_model::engine::schedule::Halt;
 use bezzel_model::engine::{EngineError, Method, Outcome, Question, Settings, Sink, Stop, Stopped};
-use bezzel_model::flat::FlatModel;
+use bezzel_model::flat::{FlatModel, Hints};
 use fearless_simd::Level;
 
 pub use self::estimate::{Estimate, estimate};
 use crate::cost::{Cost, ENDLESS, MILLISECOND};
-use crate::general;
 use crate::parity::Parity;
 use crate::structure::{Effort, Structure, option_count};
+use crate::{general, tiling};
 
 /// A model with more options than this is left to the general backtracker.
 const MOST_OPTIONS: u128 = 1 << 21;
@@ -39,6 +39,14 @@ pub(crate) fn answer(
     level: Level,
     sink: &mut dyn Sink,
 ) -> Result<Outcome, EngineError> {
+    if matches!(question, Question::Find | Question::List | Question::Count(_))
+        && let Some(tiling) = tiling::recognise(model)
+    {
+        let mut declared = |values: &[i64]| sink.solution(&tiling.decode(values));
+        // The declared maps say nothing of the placements.
+        let question = if let Question::Count(_) = question { Question::Count(&[]) } else { question };
+        return answer(&tiling.cover, question, settings, level, &mut declared);
+    }
     let run = Run { settings, level };
     let outcome = match (question, settings.method) {
         (_, Method::Backtrack) => run.backtrack(model, question, sink, ASKED_FOR),
@@ -73,11 +81,6 @@ impl Run<'_> {
         self.settings.method == Method::Auto
     }
 
-    /// Whether the sums of the work units are kept, to be added to those of other runs.
-    fn is_in_parts(&self) -> bool {
-        self.settings.ledger.as_ref().is_some_and(|ledger| ledger.keeps_sums())
-    }
-
     /// The error for a method that was asked for and doesn't fit.
     fn unfit(&self, why: &str) -> Halt {
         EngineError::Unfit(format!("the method `{}` doesn't fit this problem: {why}", self.settings.method)).into()
@@ -98,7 +101,7 @@ impl Run<'_> {
         if option_count(model) > MOST_OPTIONS {
             return Ok(Err(format!("its variables have over {MOST_OPTIONS} values between them")));
         }
-        let effort = if self.is_in_parts() { effort } else { effort.within(self.settings.memory_limit) };
+        let effort = if self.settings.keeps_sums() { effort } else { effort.within(self.settings.memory_limit) };
         Structure::recognise(model, effort, self.stop()).map(Ok)
     }
 
@@ -130,7 +133,9 @@ impl Run<'_> {
         let node = 100.0 + 30.0 * occurrences / model.variables.len().max(1) as f64;
         let (mut probes, mut nodes, mut spent) = (0.0, 0.0, 0.0);
         let (mut hits, mut largest) = (0.0, 0.0);
-        general::probe(model, 0, self.stop(), &mut |branches, is_solution| {
+        // Probes that follow hints misjudge a tree by far more, since they miss the choices among many booleans.
+        let unhinted = model.hints.any_order.then(|| FlatModel { hints: Hints::default(), ..model.clone() });
+        general::probe(unhinted.as_ref().unwrap_or(model), 0, self.stop(), &mut |branches, is_solution| {
             let widths = branches.iter().scan(1.0, |width: &mut f64, &count| {
                 *width = (*width * count as f64).min(ENDLESS);
                 Some(*width)

@@ -1,7 +1,7 @@
 //! The questions whose answers are solutions.
 
 use bezzel_model::engine::schedule::Halt;
-use bezzel_model::engine::{Method, Outcome, Question, Settings, Sink, Stopped};
+use bezzel_model::engine::{Method, Outcome, Question, Sink, Stopped};
 use bezzel_model::flat::{FlatModel, Hints};
 use rustc_hash::FxHashSet;
 
@@ -19,6 +19,8 @@ const FINDING_OPTIONS: u128 = 2048;
 const LISTING: Cost = MILLISECOND;
 /// The solutions that it may hand over by then, which the rest of the listing leaves out.
 const LISTING_SOLUTIONS: usize = 64;
+/// A shorter listing follows the hints even where it need not.
+const LONG_LISTING: Cost = 10.0 * MILLISECOND;
 const ENDLESS_LISTING: Cost = 1e5 * SECOND;
 const LISTING_OPTIONS: u128 = 1 << 16;
 
@@ -54,7 +56,10 @@ impl Run<'_> {
     }
 
     pub(super) fn list(&self, model: &FlatModel, sink: &mut dyn Sink) -> Result<Outcome, Halt> {
-        if self.is_auto() && model.hints != Hints::default() {
+        if self.is_auto()
+            && model.hints != Hints::default()
+            && !(model.hints.any_order && self.backtracking_cost(model)? > LONG_LISTING)
+        {
             return self.parity_or_backtrack(model, Question::List, sink, HINTED);
         } else if self.is_auto() && option_count(model) > LISTING_OPTIONS {
             return self.parity_or_backtrack(
@@ -132,7 +137,7 @@ impl Run<'_> {
 
     /// Finds a solution as the first of a listing.
     fn first_listed(&self, model: &FlatModel, sink: &mut dyn Sink) -> Result<Outcome, Halt> {
-        let settings = Settings { ledger: None, ..self.settings.clone() };
+        let settings = self.settings.without_ledger();
         let mut first = |values: &[i64]| sink.solution(values).and(Err(Stopped));
         let outcome = Run { settings: &settings, ..*self }.list(model, &mut first)?;
         Ok(Outcome { complete: outcome.complete || outcome.count == 1u8.into(), ..outcome })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bezzel_model::flat::{Constraint, FlatModel, Hints, Lit, Pick, Role, ValueOrder, VarId};
 use fastrand::Rng;
 
-use super::solver::Solver;
+use super::solver::{Order, Solver};
 use super::store::{Domains, Slot, Store};
 
 /// The variables that one choice may look at, times all variables, so that a dive stays cheap in a huge model.
@@ -160,6 +160,11 @@ impl Brancher {
         Some(Choice { lit, share, completes: group.completes })
     }
 
+    /// The number of literals that the tightest open cover has left, and one of them at random.
+    pub fn random_of_cover(&mut self, store: &mut Store) -> Option<(u64, Lit)> {
+        self.choose_cover(Value::Random, store).map(|choice| ((1.0 / choice.share).round() as u64, choice.lit))
+    }
+
     /// A literal of the open cover that has the fewest left.
     fn choose_cover(&mut self, value: Value, store: &mut Store) -> Option<Choice> {
         let (mut fewest, mut tightest) = (usize::MAX, None);
@@ -206,10 +211,17 @@ impl Brancher {
         (lit, 1.0 / size as f64)
     }
 
-    /// Takes the phases from an assignment to the model's variables.
+    /// From now on, tries each variable's phase first.
+    pub fn follow_phases(&mut self) {
+        self.groups.iter_mut().for_each(|group| group.value = Value::Phase);
+    }
+
+    /// Takes the phases from an assignment to the model's first variables.
     pub fn imitate(&mut self, values: &[i64], solver: &Solver) {
         self.phases[..values.len()].copy_from_slice(values);
-        for order in &solver.wiring.orders {
+        let is_known =
+            |order: &&Order| [order.start, order.length, order.next].iter().all(|view| view.var.index() < values.len());
+        for order in solver.wiring.orders.iter().filter(is_known) {
             let ends_in_time = order.start.value(values) + order.length.value(values) <= order.next.value(values);
             self.phases[order.var.index()] = ends_in_time.into();
         }

@@ -42,7 +42,7 @@ pub(super) struct Builder {
     pub purpose: Purpose,
     pub shared: Shared,
     /// Which variables stand for an expression that only `AllDifferent` reads, as far as that is known.
-    pub names: Vec<bool>,
+    pub is_alias: Vec<bool>,
     /// The flat constraint that is being posted.
     pub constraint: usize,
     clauses: Clauses,
@@ -82,7 +82,7 @@ impl Builder {
             store,
             purpose,
             shared: Shared::default(),
-            names: Vec::new(),
+            is_alias: Vec::new(),
             constraint: 0,
             clauses: Clauses::default(),
             propagators: Vec::new(),
@@ -125,6 +125,17 @@ impl Builder {
     pub fn require_range(&mut self, view: View, min: i64, max: i64) -> Pruned {
         self.require(!view.at_most(i128::from(min) - 1))?;
         self.require(view.at_most(max.into()))
+    }
+
+    /// Keeps a variable within the bounds of `values` and, if it is dense, among them.
+    pub fn keep_only(&mut self, var: VarId, values: impl Iterator<Item = i64>) -> Pruned {
+        let allowed: Domain = values.collect();
+        self.require_range(var.into(), allowed.min(), allowed.max())?;
+        if self.store.is_dense(var) {
+            let others = self.store.values(var).filter(|&value| !allowed.contains(value)).collect::<Vec<_>>();
+            others.into_iter().try_for_each(|value| self.require(!Lit::equals(var, value)))?;
+        }
+        Ok(())
     }
 
     pub fn add_clause(&mut self, lits: &[Lit]) -> Pruned {

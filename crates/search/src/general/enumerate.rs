@@ -1,7 +1,7 @@
 //! Lists or counts all solutions, by depth-first search in work units.
 //!
-//! The search begins on the calling thread, which is all that a small problem needs. If it lasts, its deepest part
-//! becomes unit 0, and the rest is cut into subtrees of like weight. Only work counters decide where.
+//! If the search outlasts its `opening`, its deepest part becomes unit 0, and the rest is cut into subtrees of like
+//! weight. Only work counters decide where.
 
 use std::hash::BuildHasher;
 use std::sync::{Mutex, PoisonError};
@@ -15,13 +15,11 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::branch::Brancher;
 use super::builder::Purpose;
-use super::hunt::hunt;
-use super::probe::estimate_work;
-use super::tree::{Node, Tree, Visit};
+use super::opening::{Hunting, OPENING_WORK, Opened, decided, open};
+use super::rival::Rival;
+use super::tree::{Emit, Node, Tree, Visit};
 use super::{METHOD, setup};
 
-/// The work done before any splitting: a millisecond or two.
-const OPENING_WORK: u64 = 1 << 19;
 /// Up to `ENOUGH_UNITS`, a unit should take this much work; beyond that, `LONG_UNIT`.
 const SHORT_UNIT: f64 = 4e4;
 const ENOUGH_UNITS: f64 = 8192.0;
@@ -31,12 +29,6 @@ const MOST_UNITS: f64 = 5e5;
 const MOST_LISTED_UNITS: f64 = 1024.0;
 /// The work that splitting may take for each unit that it aims at.
 const SPLIT_WORK: f64 = 3e4;
-/// If the opening finds no more solutions than this, others are hunted for, with this part of the estimated work.
-const FEW_SOLUTIONS: usize = 2;
-const HUNT_SHARE: f64 = 1.0 / 16.0;
-const LEAST_HUNT: u64 = 1 << 19;
-/// The most solutions of a listing that are hunted for.
-const MOST_HUNTED: usize = 128;
 
 /// Hands every solution to `sink`.
 pub(super) fn list(model: &FlatModel, settings: &Settings, sink: &mut dyn Sink) -> Result<Outcome, EngineError> {
@@ -45,19 +37,22 @@ pub(super) fn list(model: &FlatModel, settings: &Settings, sink: &mut dyn Sink) 
         delivered += 1;
         sink.solution(values)
     };
-    let job = Job { model, settings, skipped: &[], most_units: MOST_LISTED_UNITS, most_hunted: MOST_HUNTED };
+    let job = Job { model, settings, skipped: &[], most_units: MOST_LISTED_UNITS, hunting: Hunting::ForListing };
     let mut outcome = match job.open(&mut stats, &mut deliver) {
         Ok(units) if units.is_done() => Outcome { complete: true, method: METHOD, ..Outcome::default() },
         Ok(units) => {
-            let hunted: FxHashSet<_> = units.hunted.iter().map(|values| decided(model, values)).collect();
             let mut deliver_new = |values: &[i64]| {
-                if hunted.is_empty() || !hunted.contains(&decided(model, values)) { deliver(values) } else { Ok(()) }
+                if units.ahead.is_empty() || !units.ahead.contains(&decided(model, values)) {
+                    deliver(values)
+                } else {
+                    Ok(())
+                }
             };
             schedule::list(&units.plan(), width, settings, &mut deliver_new, |stop| {
                 let (units, stop) = (&units, stop.clone());
                 // What the brancher has seen decides the order, so each unit starts from the same copy.
                 move |unit, outlet: &mut Outlet<'_>, stats: &mut Stats| {
-                    units.search(unit, &mut None, &stop, stats, width, &mut |values| outlet.emit(values))
+                    units.search(unit, &mut None, (&stop, &|_| {}), stats, width, &mut |values| outlet.emit(values))
                 }
             })?
         }
@@ -68,33 +63,37 @@ pub(super) fn list(model: &FlatModel, settings: &Settings, sink: &mut dyn Sink) 
     Ok(outcome)
 }
 
-fn decided(model: &FlatModel, values: &[i64]) -> Vec<i64> {
-    model.decisions().map(|var| values[var.index()]).collect()
+/// Counts the solutions, unless the `rival` does first.
+pub(crate) fn count(model: &FlatModel, settings: &Settings, rival: Option<&Rival<'_>>) -> Result<Outcome, EngineError> {
+    let own_settings = &Settings { stop: settings.stop.child(), ..settings.clone() };
+    let pace = |work: u64| {
+        if rival.is_some_and(|rival| rival.wins_after(work)) {
+            own_settings.stop.raise();
+        }
+    };
+    let outcome = count_paced(model, own_settings, &pace)?;
+    Ok(rival.and_then(Rival::outcome).unwrap_or(outcome))
 }
 
-/// Counts the solutions.
-pub(super) fn count(model: &FlatModel, settings: &Settings) -> Result<Outcome, EngineError> {
-    let mut is_used = vec![false; model.variables.len()];
-    model.constraints.iter().for_each(|constraint| constraint.for_each_var(|var| is_used[var.index()] = true));
+fn count_paced(model: &FlatModel, settings: &Settings, pace: Pace<'_>) -> Result<Outcome, EngineError> {
+    let is_used = model.constrained();
     let free = model.decisions().filter(|var| !is_used[var.index()]).collect_vec();
     let sizes = free.iter().map(|&var| BigInt::from(model.domain(var).size()));
     let factor = sizes.tree_reduce(|a, b| a * b).unwrap_or(1.into());
 
-    // A hunt cannot be shared among parts, or resumed.
-    let may_hunt = factor == 1.into() && !settings.ledger.as_ref().is_some_and(|ledger| ledger.keeps_sums());
-    let most_hunted = if may_hunt { 2 * FEW_SOLUTIONS } else { 0 };
+    let hunting = if factor == 1.into() && !settings.keeps_sums() { Hunting::ForCount } else { Hunting::Never };
     let (mut early, mut stats) = (0, Stats::default());
     let mut tick = |_: &[i64]| {
         early += 1;
         Ok(())
     };
-    let job = Job { model, settings, skipped: &free, most_units: MOST_UNITS, most_hunted };
+    let job = Job { model, settings, skipped: &free, most_units: MOST_UNITS, hunting };
     let mut outcome = match job.open(&mut stats, &mut tick) {
         Ok(units) => schedule::tally(&units.plan(), settings, |stop| {
             let (units, factor, stop, mut tree) = (&units, &factor, stop.clone(), None);
             move |unit, stats: &mut Stats| {
-                let mut found = if unit == 0 { early - units.hunted.len() as u64 } else { 0 };
-                units.search(unit, &mut tree, &stop, stats, 0, &mut |_| {
+                let mut found = if unit == 0 { early - units.ahead.len() as u64 } else { 0 };
+                units.search(unit, &mut tree, (&stop, pace), stats, 0, &mut |_| {
                     found += 1;
                     Ok(())
                 })?;
@@ -107,21 +106,8 @@ pub(super) fn count(model: &FlatModel, settings: &Settings) -> Result<Outcome, E
     Ok(outcome)
 }
 
-type Emit<'a> = &'a mut dyn FnMut(&[i64]) -> Result<(), Stopped>;
-
-/// Emits the first `width` values of each solution until the work reaches `until`, and says whether all are done.
-fn emit_solutions(tree: &mut Tree, until: u64, width: usize, emit: Emit<'_>) -> Result<bool, Stopped> {
-    let mut values = Vec::new();
-    loop {
-        match tree.advance(until, u64::MAX)? {
-            Visit::Solution => {
-                tree.solver.read_solution(width, &mut values);
-                emit(&values)?;
-            }
-            visit => return Ok(visit == Visit::Exhausted),
-        }
-    }
-}
+/// Hears of work that was done.
+type Pace<'a> = &'a (dyn Fn(u64) + Sync);
 
 /// A listing or a count.
 struct Job<'a> {
@@ -130,7 +116,7 @@ struct Job<'a> {
     /// Variables that are left open.
     skipped: &'a [VarId],
     most_units: f64,
-    most_hunted: usize,
+    hunting: Hunting,
 }
 
 impl Job<'_> {
@@ -141,31 +127,15 @@ impl Job<'_> {
             return Ok(Units::default());
         }
         let size = solver.size();
-        let until = solver.store.work + OPENING_WORK + 64 * size;
         let brancher = Brancher::for_listing(self.model, self.skipped, &mut solver.store);
-        let (mut tree, mut known) = (Tree::new(solver, brancher), Vec::new());
-        tree.enter(&Node { path: Vec::new(), weight: 1.0 });
-        let is_done = emit_solutions(&mut tree, until, self.model.declared(), &mut |values| {
-            known.extend((known.len() <= FEW_SOLUTIONS).then(|| values.to_vec()));
-            emit(values)
-        });
-        tree.report(stats);
-        if is_done? {
-            return Ok(Units::default());
-        }
+        let opened = open(Tree::new(solver, brancher), self.model, self.hunting, self.settings, stats, emit)?;
+        let Some(Opened { mut tree, mut root, work, ahead }) = opened else { return Ok(Units::default()) };
         let nodes = tree.hand_over(64);
-        let mut root = tree.clone();
-        let (work, opened) = (estimate_work(&mut root)?, known.len());
-        let limits = (self.most_hunted, (work * HUNT_SHARE) as u64);
-        let is_worth_hunting = opened <= FEW_SOLUTIONS && opened < limits.0 && limits.1 > LEAST_HUNT;
-        if is_worth_hunting && hunt(self.model, &mut known, limits, self.settings, stats, emit)? {
-            return Ok(Units::default());
-        }
         let wanted = (work / SHORT_UNIT.max(16.0 * size as f64)).min(ENOUGH_UNITS).max(work / LONG_UNIT);
         let nodes = split(&mut root, nodes, wanted.clamp(64.0, self.most_units))?;
         root.restart();
         root.report(stats);
-        Ok(Units { opening: Mutex::new(Some(tree)), root: Some(root), nodes, hunted: known.split_off(opened) })
+        Ok(Units { opening: Mutex::new(Some(tree)), root: Some(root), nodes, ahead })
     }
 }
 
@@ -178,8 +148,8 @@ struct Units {
     root: Option<Tree>,
     /// The other units.
     nodes: Vec<Node>,
-    /// Solutions that were emitted already, and that the units will find again.
-    hunted: Vec<Vec<i64>>,
+    /// The decisions of the solutions that were emitted already, and that the units will find again.
+    ahead: FxHashSet<Vec<i64>>,
 }
 
 impl Units {
@@ -197,7 +167,7 @@ impl Units {
         &self,
         unit: usize,
         tree: &mut Option<Tree>,
-        stop: &Stop,
+        (stop, pace): (&Stop, Pace<'_>),
         stats: &mut Stats,
         width: usize,
         emit: Emit<'_>,
@@ -209,7 +179,12 @@ impl Units {
         }
         let Some(tree) = tree else { return Ok(()) };
         tree.solver.stop = stop.clone();
-        let end = emit_solutions(tree, u64::MAX, width, emit);
+        let mut end = Ok(false);
+        while end == Ok(false) {
+            let before = tree.solver.store.work;
+            end = tree.emit_solutions(OPENING_WORK, width, emit);
+            pace(tree.solver.store.work - before);
+        }
         tree.report(stats);
         Ok(end.map(drop)?)
     }

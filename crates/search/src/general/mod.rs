@@ -11,9 +11,11 @@ mod harness;
 mod hunt;
 mod inequality;
 mod learning;
+mod opening;
 mod portfolio;
 mod probe;
 mod propagators;
+mod rival;
 mod setup;
 mod solver;
 mod stepper;
@@ -23,7 +25,9 @@ mod tree;
 use bezzel_model::engine::{EngineError, Outcome, Question, Settings, Sink};
 use bezzel_model::flat::FlatModel;
 
+pub(crate) use enumerate::count;
 pub(crate) use probe::probe;
+pub(crate) use rival::Rival;
 pub use stepper::{Failure, Pruning, Step, Stepper};
 
 const METHOD: &str = "backtrack";
@@ -35,11 +39,12 @@ pub(crate) fn run(
     settings: &Settings,
     sink: &mut dyn Sink,
 ) -> Result<Outcome, EngineError> {
+    let mut endless = u64::MAX;
     match question {
-        Question::Find => Ok(portfolio::solve(model, None, &mut { u64::MAX }, settings, sink)),
-        Question::Optimise => Ok(portfolio::solve(model, model.objective, &mut { u64::MAX }, settings, sink)),
+        Question::Find => Ok(portfolio::solve(model, None, &mut endless, settings, sink)),
+        Question::Optimise => Ok(portfolio::solve(model, model.objective, &mut endless, settings, sink)),
         Question::List => enumerate::list(model, settings, sink),
-        Question::Count(_) => enumerate::count(model, settings),
+        Question::Count(_) => count(model, settings, None),
         Question::CountClasses(_) => Err(EngineError::Unfit("the general backtracker doesn't count classes".into())),
     }
 }

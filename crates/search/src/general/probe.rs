@@ -21,12 +21,14 @@ fn walk(tree: &mut Tree, mut pass: impl FnMut(u64, u64)) -> Result<bool, Stopped
         let before = solver.store.work;
         let is_alive = solver.propagate()?;
         let choice = is_alive.then(|| brancher.choose(&mut solver.store)).flatten().filter(|choice| !choice.completes);
-        let store = &solver.store;
+        let store = &mut solver.store;
         let Some(var) = choice.map(|choice| choice.lit.var) else {
             pass(0, store.work - before);
             return Ok(is_alive);
         };
-        let (branches, lit) = if store.is_dense(var) {
+        let (branches, lit) = if let Some(choice) = brancher.random_of_cover(store) {
+            choice
+        } else if store.is_dense(var) {
             (store.size(var), Lit::equals(var, store.nth_value(var, brancher.random.u64(..store.size(var)))))
         } else {
             let lower_half = Lit::at_most(var, store.middle(var));

@@ -305,6 +305,12 @@ impl Solver {
         self.failed = self.clauses.learn(codes, glue, &mut self.store).is_err();
     }
 
+    /// Adds a clause for good, at the root.
+    pub fn add_clause(&mut self, lits: &[Lit]) {
+        self.store.spend(lits.len());
+        self.failed = self.failed || self.clauses.post(lits, 0, &mut self.store).is_err();
+    }
+
     /// Replaces `values` with those of the first `width` variables, which are fixed.
     #[inline]
     pub fn read_solution(&self, width: usize, values: &mut Vec<i64>) {

@@ -27,6 +27,13 @@ pub(super) struct Node {
     pub weight: f64,
 }
 
+impl Node {
+    pub const ROOT: Self = Self { path: Vec::new(), weight: 1.0 };
+}
+
+/// Takes a solution, or fails to end the search.
+pub(super) type Emit<'a> = &'a mut dyn FnMut(&[i64]) -> Result<(), Stopped>;
+
 #[derive(Clone, Copy)]
 struct Step {
     lit: Lit,
@@ -121,6 +128,20 @@ impl Tree {
             self.steps.push(Step { lit: choice.lit, depth, other, completes: choice.completes });
             self.weight *= choice.share;
             self.solver.decide(choice.lit);
+        }
+    }
+
+    /// Emits the first `width` values of each solution for so much `work`, and says whether all are done.
+    pub fn emit_solutions(&mut self, work: u64, width: usize, emit: Emit<'_>) -> Result<bool, Stopped> {
+        let (until, mut values) = (self.solver.store.work + work, Vec::new());
+        loop {
+            match self.advance(until, u64::MAX)? {
+                Visit::Solution => {
+                    self.solver.read_solution(width, &mut values);
+                    emit(&values)?;
+                }
+                visit => return Ok(visit == Visit::Exhausted),
+            }
         }
     }
 

@@ -115,7 +115,8 @@ fn rounds<S: Simd>(
     let mut frame = Frame { first: 0, nodes: 1, next: 0, end: 0 };
     loop {
         let (planes, notes) = (&stack.planes[frame.first * width..], &stack.notes[frame.first..]);
-        let nodes = Nodes::new(shape, lanes, &planes[..frame.nodes * width], &notes[..frame.nodes]);
+        // SAFETY: `by_shape` chose the shape, and `take_steps` made the notes, but for the root's blank one.
+        let nodes = unsafe { Nodes::new(shape, lanes, &planes[..frame.nodes * width], &notes[..frame.nodes]) };
         let steps = room(&mut stack.steps, frame.end, frame.nodes * 8 * shape.block(0).planes + AT_ONCE);
         let (forks, solutions) = (room(&mut stack.forks, 0, frame.nodes), &mut stack.solutions);
         solutions.endings.clear();
@@ -146,7 +147,8 @@ fn rounds<S: Simd>(
         let (planes, new_planes) = stack.planes[parent.first * width..].split_at_mut(parent.nodes * width);
         let (notes, new_notes) =
             room(&mut stack.notes, parent.first, parent.nodes + steps.len()).split_at_mut(parent.nodes);
-        let parents = Nodes::new(shape, lanes, planes, notes);
+        // SAFETY: as above.
+        let parents = unsafe { Nodes::new(shape, lanes, planes, notes) };
         // SAFETY: the steps are those that `force` and `branch` counted for this frame.
         let nodes = pass!(simd, unsafe { parents.take_steps(simd, steps, new_planes, new_notes) });
         frame = Frame { first: parent.first + parent.nodes, nodes, next: parent.end, end: parent.end };

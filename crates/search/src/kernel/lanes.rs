@@ -130,6 +130,17 @@ impl Lanes {
         self.fill_rows(cover);
     }
 
+    /// Clears the bits of some live options in a node.
+    pub fn rule_out(&self, node: &mut [Plane], options: &[u32]) {
+        options.iter().for_each(|&option| clear_option(node, &self.bits, &self.bit_starts, option));
+    }
+
+    /// For each live option, the lanes that it covers.
+    pub fn lanes_by_option(&self) -> Lists {
+        let by_lane: Lists = self.items.iter().map(|&item| self.groups[item].iter().copied()).collect();
+        by_lane.transposed(self.options.len())
+    }
+
     /// Puts first the items whose options rule out the most elsewhere: among equally small ones they branch best.
     fn order_items(&mut self, cover: &Cover) {
         let live_rivals =
@@ -203,11 +214,7 @@ impl Lanes {
         self.rows.clear();
         self.rows.grow(self.options.len() * width);
         self.mask.resize(width, Plane::default());
-        let exclude = |row: &mut [Plane], other: u32| {
-            let bits =
-                &self.bits[self.bit_starts[other as usize] as usize..self.bit_starts[other as usize + 1] as usize];
-            bits.iter().for_each(|&bit| clear(row, bit));
-        };
+        let exclude = |row: &mut [Plane], other: u32| clear_option(row, &self.bits, &self.bit_starts, other);
         for members in self.groups.iter().filter(|members| !members.is_empty()) {
             self.mask.fill(Plane::FULL);
             members.iter().for_each(|&member| exclude(&mut self.mask, member));
@@ -227,6 +234,8 @@ impl Lanes {
 }
 
 #[inline]
-fn clear(planes: &mut [Plane], bit: u32) {
-    planes[bit as usize / (8 * LANES)].0[bit as usize / 8 % LANES] &= !(1 << (bit % 8));
+fn clear_option(planes: &mut [Plane], bits: &[u32], starts: &[u32], option: u32) {
+    for &bit in &bits[starts[option as usize] as usize..starts[option as usize + 1] as usize] {
+        planes[bit as usize / (8 * LANES)].0[bit as usize / 8 % LANES] &= !(1 << (bit % 8));
+    }
 }

@@ -2,9 +2,12 @@
 //!
 //! The `walker` goes through the top of the tree. Below it, each subtree is laid out in `lanes` and searched by the
 //! vectorised loop in `batch`; a `worker` joins the two. A `survey` of random probes decides where the walker hands
-//! over, and where the tree is cut into work units.
+//! over, and where the tree is cut into work units. Searches too short for that are an `attempt` or a `dive`.
 
+mod attempt;
 mod batch;
+mod census;
+mod dive;
 mod lanes;
 mod passes;
 mod plane;
@@ -24,6 +27,8 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 use rustc_hash::FxBuildHasher;
 
+pub(crate) use self::attempt::{Attempt, outcome};
+pub(crate) use self::dive::Diver;
 use self::starts::Start;
 use self::survey::Survey;
 use self::walker::{Next, Walker};
@@ -207,39 +212,5 @@ impl<'c> Kernel<'c> {
             }
         }
         unreachable!("the highest cut makes a unit of each start")
-    }
-}
-
-/// A search on the calling thread that gives up at a cost. Small problems end within it, before a survey would.
-pub(crate) struct Attempt<'c>(Worker<'c>);
-
-impl<'c> Attempt<'c> {
-    /// There is none if just laying the cover out would cost too much.
-    pub fn new(cover: &'c Cover, limit: Cost, level: Level, stop: &Stop) -> Option<Self> {
-        if 20.0 * cover.size() as f64 > limit {
-            return None;
-        }
-        let walker = Walker::new(cover);
-        let (width, live) = (lanes::width_at(&walker), walker.live());
-        let mut worker = Worker::new(walker, level, stop);
-        worker.budget = (limit / survey::node_cost(width, live)) as u64;
-        (width * live <= worker::MOST_PLANES && 4.0 * (width * live) as f64 <= limit).then_some(Self(worker))
-    }
-
-    pub fn count(&mut self) -> Option<u128> {
-        self.0.count(&[]).ok().map(|counts| counts[0])
-    }
-
-    /// Hands over solutions, and tells whether they were all. Small batches reach the first ones soonest.
-    pub fn list(&mut self, first: bool, emit: &mut dyn FnMut(&[u32]) -> Result<(), Stopped>) -> bool {
-        self.0.batch = if first { 2 } else { 8 };
-        self.0.list(emit).is_ok()
-    }
-
-    /// The outcome of an attempt that answered its question.
-    pub fn outcome(mut self, count: BigUint) -> Outcome {
-        let mut outcome = Outcome { complete: true, count, method: Method::Kernel.name(), ..Outcome::default() };
-        outcome.stats.add("nodes", self.0.take_nodes());
-        outcome
     }
 }

@@ -6,16 +6,14 @@
 use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u8x32, u16x16};
 
+use super::census::{Census, smallest_lane};
 use super::lanes::{Lanes, SPARE_SLOTS, Step};
 use super::plane::{LANES, Plane};
 use super::shape::{Block, Shape};
 
 /// The planes of a lane that fit in a word.
 const WINDOW: usize = 8;
-/// The blocks whose lanes can be numbered in a byte.
-const BYTE_BLOCKS: usize = 256 / LANES;
 /// Most lanes that are branched on have no more options, so this many steps are always written.
 pub(super) const AT_ONCE: usize = 3;
 
@@ -74,9 +72,10 @@ impl Window<'_> {
 }
 
 impl<'a, H: Shape> Nodes<'a, H> {
-    /// `shape` must be that of `lanes`.
+    /// # Safety
+    /// `shape` must be that of `lanes`, and each note must name one of its blocks.
     #[inline(always)]
-    pub fn new(shape: H, lanes: &'a Lanes, planes: &'a [Plane], notes: &'a [Note]) -> Self {
+    pub unsafe fn new(shape: H, lanes: &'a Lanes, planes: &'a [Plane], notes: &'a [Note]) -> Self {
         assert!(
             planes.len() == notes.len() * shape.width() && lanes.slots.len() == 8 * LANES * shape.width() + SPARE_SLOTS
         );
@@ -135,7 +134,7 @@ impl<'a, H: Shape> Nodes<'a, H> {
             self.shape.for_each(
                 #[inline(always)]
                 |Block { index, first, planes }| {
-                    let (mut any, mut several) = (u8x32::splat(simd, 0), u8x32::splat(simd, 0));
+                    let mut census = Census::new(simd);
                     for plane in first..first + planes {
                         // SAFETY: a block's planes are within the width.
                         let bits = unsafe {
@@ -143,12 +142,10 @@ impl<'a, H: Shape> Nodes<'a, H> {
                             child.get_unchecked_mut(plane).0 = bits.to_array();
                             bits
                         };
-                        several |= any & bits;
-                        any |= bits;
+                        census.add(bits);
                     }
-                    let none = any.simd_eq(0).to_bitmask() as u32;
+                    let (none, one) = census.none_and_one();
                     empty += none.count_ones() as u16;
-                    let one = (several | any & (any - 1)).simd_eq(0).to_bitmask() as u32 ^ none;
                     singles = select_unpredictable(
                         planes <= WINDOW && (one != 0 || index == 0),
                         u64::from(one) | (index as u64) << 32,
@@ -171,7 +168,7 @@ impl<'a, H: Shape> Nodes<'a, H> {
         let (last_step, mut forced, mut ended, mut forked) = (self.lanes.last_step, 0, 0, 0);
         for (node, note) in self.notes.iter().enumerate() {
             let (block, singles) = (self.shape.block((note.singles >> 32) as usize), note.singles as u32);
-            // SAFETY: the node is one of these, and no list has more entries than there have been nodes.
+            // SAFETY: the node is one of these, its note names a block, and no list is longer than the nodes so far.
             unsafe {
                 let step = self.window(node, block, singles.trailing_zeros() as usize, 0).take();
                 if note.origin.covered < last_step {
@@ -193,41 +190,15 @@ impl<'a, H: Shape> Nodes<'a, H> {
         (forced, forked)
     }
 
-    /// Finds for each fork the first of the lanes with the fewest options, leaving out the covered ones.
+    /// Finds the lane on which each fork branches.
     ///
     /// # Safety
     /// The forks must be those that [`force`](Self::force) made of these nodes.
     #[inline(always)]
     pub unsafe fn weigh<S: Simd>(self, simd: S, forks: &mut [Fork]) {
-        // A key has a lane's size less 1 in its high byte, so that an empty lane is the largest, and its number in the low.
-        let none = u16x16::splat(simd, !0);
-        let reduce = |least: u16x16<S>, block: usize| {
-            let key = u32::from(least.to_array().into_iter().fold(!0, u16::min));
-            (key >> 8 << 16) + (key & 0xff) + (block / BYTE_BLOCKS * 256) as u32
-        };
         for fork in forks {
             // SAFETY: the caller vouches for the fork.
-            let node = unsafe { self.planes_of(fork.node as usize) };
-            let (mut least, mut earlier, mut last) = (none, u32::MAX, 0);
-            self.shape.for_each(
-                #[inline(always)]
-                |Block { index, first, planes }| {
-                    if index > 0 && index % BYTE_BLOCKS == 0 {
-                        earlier = earlier.min(reduce(std::mem::replace(&mut least, none), last));
-                    }
-                    let mut sizes = u8x32::splat(simd, 0);
-                    for plane in &node[first..first + planes] {
-                        let ones = plane.load(simd).count_ones();
-                        sizes = if planes < 32 { sizes + ones } else { sizes.saturating_add(ones) };
-                    }
-                    let pairs: u16x16<S> = (sizes - 1).bitcast();
-                    let even = u16x16::from_fn(simd, |pair| 2 * pair as u16) + (index % BYTE_BLOCKS * LANES) as u16;
-                    let (low, high) = if cfg!(target_endian = "little") { (even, even + 1) } else { (even + 1, even) };
-                    least = least.min(pairs << 8 | low).min(pairs & 0xff00 | high);
-                    last = index;
-                },
-            );
-            fork.lane = earlier.min(reduce(least, last)) & 0xffff;
+            fork.lane = smallest_lane(simd, self.shape, unsafe { self.planes_of(fork.node as usize) });
         }
     }
 

@@ -38,6 +38,12 @@ impl<'s> Reduced<'s> {
         Self { structure, cover, kept, defaults }
     }
 
+    /// The structure's cover as it is.
+    pub fn whole(structure: &'s Structure<'s>) -> Self {
+        let kept = (0..structure.cover.options()).collect();
+        Self { structure, cover: Cow::Borrowed(&structure.cover), kept, defaults: Vec::new() }
+    }
+
     /// What turns chosen options into values of the declared variables.
     pub fn decoder(&self) -> Decoder {
         let model = self.structure.model;

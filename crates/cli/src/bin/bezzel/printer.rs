@@ -2,7 +2,7 @@
 
 use bezzel::Error;
 use bezzel::model::{Instance, Presenter};
-use bezzel::render::{Json, Terminal};
+use bezzel::render::{Json, JsonVars, Terminal};
 
 /// How solutions are written.
 #[derive(Clone, Copy)]
@@ -17,9 +17,10 @@ pub struct Format {
 pub struct Printer<'a> {
     presenter: Presenter<'a>,
     judge: Option<bezzel::model::Judge<'a>>,
-    /// Absent for JSON.
-    terminal: Option<Terminal>,
+    terminal: Terminal,
     json: Json,
+    /// Absent for text.
+    vars: Option<JsonVars<'a>>,
     /// Whether the last solution took several lines, so that a blank one should follow it.
     wants_gap: bool,
 }
@@ -29,7 +30,8 @@ impl<'a> Printer<'a> {
         Self {
             presenter: instance.presenter(),
             judge: (format.json && format.objective && instance.sense().is_some()).then(|| instance.judge()),
-            terminal: (!format.json).then(|| Terminal::new(format.colour)),
+            terminal: Terminal::new(format.colour),
+            vars: format.json.then(|| JsonVars::new(instance)),
             json: Json::default(),
             wants_gap: false,
         }
@@ -42,7 +44,10 @@ impl<'a> Printer<'a> {
 
     /// Appends a solution to `out`, and marks in text where it differs from `other`.
     pub fn print_marked(&mut self, out: &mut Vec<u8>, values: &[i64], other: Option<&[i64]>) -> Result<(), Error> {
-        let Some(terminal) = &mut self.terminal else { return self.print_json(out, values) };
+        if self.vars.is_some() {
+            return self.print_json(out, values);
+        }
+        let terminal = &mut self.terminal;
         if self.wants_gap {
             out.push(b'\n');
         }
@@ -58,10 +63,16 @@ impl<'a> Printer<'a> {
     fn print_json(&mut self, out: &mut Vec<u8>, values: &[i64]) -> Result<(), Error> {
         let start = out.len();
         out.extend_from_slice(br#"{"type":"solution","vars":"#);
-        Json::write(out, self.presenter.arrays(values));
+        let vars_start = out.len();
+        self.vars.iter().for_each(|vars| vars.write(out, values));
+        let vars = vars_start..out.len();
         out.extend_from_slice(br#","show":"#);
-        let update = self.presenter.update(values).inspect_err(|_| out.truncate(start))?;
-        self.json.write_next(out, &update);
+        if self.presenter.is_plain() {
+            out.extend_from_within(vars);
+        } else {
+            let update = self.presenter.update(values).inspect_err(|_| out.truncate(start))?;
+            self.json.write_next(out, &update);
+        }
         match self.judge.as_mut().and_then(|judge| judge.objective(values)) {
             Some(objective) => out.extend_from_slice(format!(",\"objective\":{objective}}}\n").as_bytes()),
             None => out.extend_from_slice(b",\"objective\":null}\n"),

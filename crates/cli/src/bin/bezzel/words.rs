@@ -1,21 +1,10 @@
 //! Numbers and values, as people read them.
 
-use std::fmt::Display;
 use std::time::Duration;
 
 use bezzel::Data;
+pub use bezzel::model::counted;
 use itertools::Itertools;
-
-/// "1 solution", "2 solutions".
-pub fn counted(count: impl Display, noun: &str) -> String {
-    let count = count.to_string();
-    let ending = match () {
-        () if count == "1" => "",
-        () if noun.ends_with('s') => "es",
-        () => "s",
-    };
-    format!("{count} {noun}{ending}")
-}
 
 /// A time to two or three figures, in the unit that suits it.
 pub fn time(duration: Duration) -> String {

@@ -59,6 +59,10 @@ fn spread(value: &Data) -> &[Data] {
     value.as_list().unwrap_or(slice::from_ref(value))
 }
 
+fn are_same_numbers(a: &[Data], b: &[Data]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|pair| matches!(pair, (Data::Int(a), Data::Int(b)) if a == b))
+}
+
 /// A cell on a path.
 #[derive(Clone, Copy)]
 pub struct Step {
@@ -162,13 +166,29 @@ impl<'a> Board<'a> {
         c < self.width && self.has_wall((r.wrapping_sub(1), c), (r, c), r == 0 || r == self.height)
     }
 
+    /// Whether each wall runs right across the board.
+    pub fn has_straight_walls(&self) -> bool {
+        // Rows that are equal have no wall between them, and the same walls within them.
+        let is_repeat = |r: usize| {
+            r > 0 && self.regions.is_some_and(|regions| are_same_numbers(regions.row(r - 1), regions.row(r)))
+        };
+        (0..=self.height).filter(|&r| r == self.height || !is_repeat(r)).all(|r| {
+            (1..self.width).all(|c| self.has_wall_above(r, c) == self.has_wall_above(r, 0))
+                && (r == self.height || (0..=self.width).all(|c| self.has_wall_left(r, c) == self.has_wall_left(0, c)))
+        })
+    }
+
+    #[inline]
     fn has_wall(&self, a: (usize, usize), b: (usize, usize), at_edge: bool) -> bool {
         let region = |(r, c)| self.regions.and_then(|regions| regions.get(r, c)).unwrap_or(&Data::Bool(false));
         if at_edge && !self.outlined {
             return self.framed;
         }
-        let (a, b) = (region(a), region(b));
-        a != b && !matches!(a, Data::Unknown) && !matches!(b, Data::Unknown)
+        match (region(a), region(b)) {
+            (Data::Int(a), Data::Int(b)) => a != b,
+            (Data::Unknown, _) | (_, Data::Unknown) => false,
+            (a, b) => a != b,
+        }
     }
 
     /// Whether a cell lies inside the outline.

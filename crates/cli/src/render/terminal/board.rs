@@ -6,7 +6,7 @@ use super::layout::{Layout, clues_width, shown};
 use super::pen::{Ink, Pen, junction};
 use crate::render::palette::Palette;
 use crate::render::scene::{Board, Matrix};
-use crate::render::text::width;
+use crate::render::text::{push_number, width};
 
 const CHEQUERS: [u8; 2] = [223, 179];
 /// From a path's start to its end: green, yellow, red.
@@ -15,6 +15,9 @@ const GRADIENT: [u8; 8] = [120, 156, 192, 228, 222, 216, 210, 204];
 pub fn draw(pen: &mut Pen<'_>, board: &Board<'_>, layout: &mut Layout, palette: &mut Palette) {
     let simple = board.is_bare() && board.other.is_none() && board.style != Style::Path && !pen.has_colour();
     if simple && board.width > 0 && write_narrow(pen.out, board.cells, &mut layout.narrow_rows) {
+        return;
+    }
+    if simple && board.cells.is_row() && board.width > 0 && write_numbers(pen, board.cells.row(0)) {
         return;
     }
     layout.measure(board, pen.has_colour());
@@ -55,6 +58,16 @@ fn write_narrow(out: &mut Vec<u8>, cells: Matrix<'_>, starts: &mut Vec<usize>) -
         out[last] = b'\n';
     }
     true
+}
+
+/// The same for a row of numbers, which needs no measuring.
+fn write_numbers(pen: &mut Pen<'_>, cells: &[Data]) -> bool {
+    let are_numbers = cells.iter().all(|cell| matches!(cell, Data::Int(_)));
+    if are_numbers {
+        cells.iter().filter_map(Data::as_int).for_each(|number| push_number(pen.out, number, b' '));
+        pen.end_line();
+    }
+    are_numbers
 }
 
 /// The character of a cell that is just one, in ASCII.
@@ -136,7 +149,12 @@ impl Writer<'_, '_> {
         self.left_clues(board.left(r));
         let cells = board.cells.row(r);
         let drawn = if board.sparse { cells.len() } else { board.width };
+        let is_plain = !self.pen.has_colour() && !layout.linked && board.other.is_none();
         for (c, column) in layout.columns[..=drawn].iter().enumerate() {
+            if let (true, Some(cell @ Data::Int(_))) = (is_plain, cells.get(c)) {
+                self.plain_number(r, c, cell);
+                continue;
+            }
             if column.gap {
                 self.gap(r, c);
             }
@@ -145,6 +163,18 @@ impl Writer<'_, '_> {
             }
         }
         self.pen.end_line();
+    }
+
+    /// A short cut for most cells of most boards, with the gap before it.
+    #[inline]
+    fn plain_number(&mut self, r: usize, c: usize, cell: &Data) {
+        let column = self.layout.columns[c];
+        if column.gap {
+            if column.before > 0 && self.board.has_wall_left(r, c) { self.pen.text("│") } else { self.pen.text(" ") }
+        }
+        self.pen.spaces(column.before + column.inner.saturating_sub(width(cell)));
+        self.pen.value(cell);
+        self.pen.spaces(column.after);
     }
 
     fn left_clues(&mut self, clues: &[Data]) {

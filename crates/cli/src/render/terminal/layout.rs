@@ -102,11 +102,8 @@ impl Layout {
     /// Walls that all run right across, as in a sudoku, get room only where they are. Others get room everywhere.
     fn rule(&mut self, board: &Board<'_>) {
         let (height, width) = (board.height, board.width);
-        let straight = || {
-            (0..=width).all(|c| (0..height).map(|r| board.has_wall_left(r, c)).all_equal())
-                && (0..=height).all(|r| (0..width).map(|c| board.has_wall_above(r, c)).all_equal())
-        };
-        let everywhere = self.linked || board.notes.is_some() || (board.regions.is_some() && !straight());
+        let everywhere =
+            self.linked || board.notes.is_some() || (board.regions.is_some() && !board.has_straight_walls());
         self.lines.clear();
         if !everywhere && board.is_bare() {
             return self.lines.resize(height + 1, false);

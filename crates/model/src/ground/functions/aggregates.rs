@@ -59,7 +59,17 @@ pub(super) fn count(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'_>
     add_up(interpreter, terms, conditions)
 }
 
+/// The first argument, if it is a plain list of constant booleans.
+fn constant_truths<'a>(arguments: &'a Arguments<'_>) -> Option<impl Iterator<Item = bool> + 'a> {
+    let Value::List(list) = &arguments.values[0] else { return None };
+    let is_plain = list.items.iter().all(|item| matches!(item, Value::Bool(_)));
+    is_plain.then(|| list.items.iter().map(|item| matches!(item, Value::Bool(true))))
+}
+
 pub(super) fn all(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'_>) -> Result<Value, Error> {
+    if let Some(mut truths) = constant_truths(arguments) {
+        return interpreter.spend(arguments.values[0].leaves()).map(|()| Value::Bool(truths.all(|truth| truth)));
+    }
     let (leaves, conditions) = kept(interpreter, arguments)?;
     let truths = interpreter.booleans(&leaves, arguments.span(0))?;
     let parts =
@@ -69,6 +79,9 @@ pub(super) fn all(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'_>) 
 }
 
 pub(super) fn any(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'_>) -> Result<Value, Error> {
+    if let Some(mut truths) = constant_truths(arguments) {
+        return interpreter.spend(arguments.values[0].leaves()).map(|()| Value::Bool(truths.any(|truth| truth)));
+    }
     let (leaves, conditions) = kept(interpreter, arguments)?;
     let truths = interpreter.booleans(&leaves, arguments.span(0))?;
     let parts =
@@ -96,6 +109,13 @@ pub(super) fn abs(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'_>) 
 
 /// `min` and `max`.
 pub(super) fn extreme(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'_>) -> Result<Value, Error> {
+    let is_least = arguments.name == "min";
+    if let [Value::List(list)] = arguments.values
+        && list.items.iter().all(|item| matches!(item, Value::Int(_)))
+        && let Some((least, most)) = list.items.iter().filter_map(Value::as_int).minmax().into_option()
+    {
+        return interpreter.spend(list.leaves).map(|()| Value::Int(if is_least { least } else { most }));
+    }
     let terms = match arguments.values {
         [Value::Range(low, high)] if low <= high => {
             vec![interpreter.terms.constant(*low), interpreter.terms.constant(*high)]
@@ -113,7 +133,7 @@ pub(super) fn extreme(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'
     if terms.is_empty() {
         return Err(Error::new(format!("an empty list has no `{}`", arguments.name)));
     }
-    let term = if arguments.name == "min" { interpreter.terms.min(&terms) } else { interpreter.terms.max(&terms) };
+    let term = if is_least { interpreter.terms.min(&terms) } else { interpreter.terms.max(&terms) };
     interpreter.value_of(term, Sort::Int)
 }
 

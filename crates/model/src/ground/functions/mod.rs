@@ -26,25 +26,36 @@ pub(crate) struct Builtin {
     /// The arguments as the manual names them. One that ends in `?` is optional, and `...` takes any number more.
     parameters: &'static [&'static str],
     pub(super) run: Function,
+    pub(super) shortcut: Option<Shortcut>,
+}
+
+/// The functions that a call on constants need not run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shortcut {
+    Abs,
+    Min,
+    Max,
+    Len,
+    Int,
 }
 
 const fn builtin(name: &'static str, parameters: &'static [&'static str], run: Function) -> Builtin {
-    Builtin { name, parameters, run }
+    Builtin { name, parameters, run, shortcut: None }
 }
 
 static BUILTINS: &[Builtin] = &[
     builtin("sum", &["xs"], aggregates::sum),
     builtin("product", &["xs"], aggregates::product),
-    builtin("abs", &["a"], aggregates::abs),
-    builtin("min", &["xs", "..."], aggregates::extreme),
-    builtin("max", &["xs", "..."], aggregates::extreme),
+    builtin("abs", &["a"], aggregates::abs).with(Shortcut::Abs),
+    builtin("min", &["xs", "..."], aggregates::extreme).with(Shortcut::Min),
+    builtin("max", &["xs", "..."], aggregates::extreme).with(Shortcut::Max),
     builtin("all", &["bs"], aggregates::all),
     builtin("any", &["bs"], aggregates::any),
     builtin("count", &["xs", "v?"], aggregates::count),
     builtin("count_distinct", &["xs"], aggregates::count_distinct),
     builtin("index_of", &["xs", "v"], aggregates::index_of),
     builtin("gcd", &["a", "b"], aggregates::gcd),
-    builtin("len", &["xs"], shapes::len),
+    builtin("len", &["xs"], shapes::len).with(Shortcut::Len),
     builtin("flatten", &["xs"], shapes::flatten),
     builtin("reverse", &["xs"], shapes::reverse),
     builtin("transpose", &["m"], shapes::transpose),
@@ -63,7 +74,7 @@ static BUILTINS: &[Builtin] = &[
     builtin("words", &["s"], text::words),
     builtin("chars", &["s"], text::chars),
     builtin("split", &["s", "separator"], text::split),
-    builtin("int", &["s"], text::int),
+    builtin("int", &["s"], text::int).with(Shortcut::Int),
     builtin("str", &["a"], text::string),
     builtin("numbers", &["s"], text::numbers),
     builtin("grid", &["s", "rows?", "columns?"], grids::grid),
@@ -85,6 +96,10 @@ static BUILTINS: &[Builtin] = &[
 ];
 
 impl Builtin {
+    const fn with(self, shortcut: Shortcut) -> Self {
+        Self { shortcut: Some(shortcut), ..self }
+    }
+
     pub fn named(name: &str) -> Option<&'static Self> {
         BUILTINS.iter().find(|builtin| builtin.name == name)
     }

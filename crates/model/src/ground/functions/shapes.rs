@@ -131,7 +131,11 @@ pub(super) fn orientations(interpreter: &mut Interpreter<'_>, arguments: &Argume
 }
 
 pub(super) fn sorted(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'_>) -> Result<Value, Error> {
-    let (list, span) = (arguments.constant_list(0, interpreter)?, arguments.span(0));
+    let list = arguments.constant_list(0, interpreter).map_err(|error| match arguments.values[0].is_list() {
+        true => error.help("`increasing(xs)` demands that variables are in order"),
+        false => error,
+    });
+    let (list, span) = (list?, arguments.span(0));
     let items = list.items.iter().cloned().sorted_by(total_order).collect_vec();
     // Any two items that cannot be compared leave two such neighbours.
     for pair in items.windows(2) {

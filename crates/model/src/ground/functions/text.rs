@@ -1,5 +1,7 @@
 //! Functions that read constants from text.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::{Arguments, Interpreter, Value};
@@ -12,7 +14,21 @@ pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> 
 
 fn texts<'t>(interpreter: &mut Interpreter<'_>, pieces: impl Iterator<Item = &'t str> + Clone) -> Result<Value, Error> {
     limits::LIST_ITEMS.check(pieces.clone().count())?;
-    interpreter.list_of(pieces.map(Value::from).collect())
+    let mut made = Pieces::default();
+    interpreter.list_of(pieces.map(|piece| made.value(piece)).collect())
+}
+
+/// Makes the strings that a text is cut into. Those of one character are few, and so are shared.
+#[derive(Default)]
+pub(super) struct Pieces([Option<Arc<str>>; 32]);
+
+impl Pieces {
+    pub fn value(&mut self, piece: &str) -> Value {
+        let &[byte] = piece.as_bytes() else { return piece.into() };
+        let shared = &mut self.0[usize::from(byte) % 32];
+        shared.take_if(|shared| shared.as_bytes()[0] != byte);
+        Value::Text(shared.get_or_insert_with(|| piece.into()).clone())
+    }
 }
 
 /// Each character that is no white space.
@@ -44,9 +60,16 @@ pub(super) fn split(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'_>
 }
 
 fn integer(word: &str) -> Result<Value, Error> {
-    word.parse()
-        .map(Value::Int)
-        .map_err(|_| Error::new(format!("{} is no 64-bit integer", Value::from(word).describe())))
+    word.parse().map(Value::Int).map_err(|_| {
+        let error = Error::new(format!("{} is no 64-bit integer", Value::from(word).describe()));
+        match word {
+            "." => error.note("`grid` reads an empty cell as '.'"),
+            _ if word.contains(|c: char| c.is_numeric() && !c.is_ascii()) => {
+                error.help("write the plain digits 0 to 9")
+            }
+            _ => error,
+        }
+    })
 }
 
 pub(super) fn int(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'_>) -> Result<Value, Error> {

@@ -6,6 +6,8 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+use smallvec::SmallVec;
+
 use crate::engine::Stop;
 use crate::flat::VarId;
 use crate::ground::{Interpreter, Value};
@@ -24,7 +26,7 @@ pub struct Presenter<'a> {
     instance: &'a Instance,
     views: &'a [View],
     interpreter: Option<Interpreter<'a>>,
-    /// What `update` and `arrays` gave last.
+    /// What `update` gave last, with and without `[show]`.
     panels: Vec<Panel>,
     arrays: Vec<Panel>,
     updates: u64,
@@ -90,9 +92,7 @@ impl<'a> Presenter<'a> {
         let Some(interpreter) = &mut self.interpreter else {
             return Ok(plain_panels(self.instance, &|var| Some(solution[var.index()])));
         };
-        let mut panels = blank_panels(self.views);
-        interpret(interpreter, parts(self.views), solution, &mut panels)?;
-        Ok(panels)
+        interpret_all(self.instance, interpreter, self.views, solution)
     }
 
     /// The same for one solution after another, and many times faster: it rewrites only what has changed.
@@ -109,17 +109,27 @@ impl<'a> Presenter<'a> {
             let changes = self.template.as_ref().and_then(|template| template.changes.as_deref());
             return Ok(Update { panels: &self.panels, changes });
         }
-        (self.template, self.panels) = (None, blank_panels(self.views));
-        interpret(interpreter, parts(self.views), solution, &mut self.panels)?;
+        self.template = None;
+        self.panels = interpret_all(self.instance, interpreter, self.views, solution)?;
         self.updates += 1;
         if self.updates == TEMPLATE_AFTER {
-            self.template = Template::new(self.instance, self.views, interpreter.steps(), solution, &self.panels);
+            self.template = Template::new(
+                self.instance,
+                self.views,
+                interpreter.steps() + solution.len() as u64,
+                solution,
+                &self.panels,
+            );
         }
         Ok(Update { panels: &self.panels, changes: None })
     }
 
-    /// A panel for each array that is not `aux`, whatever `[show]` says. Like `update`, it reuses its panels.
-    pub fn arrays(&mut self, solution: &[i64]) -> &[Panel] {
+    /// Whether there is no `[show]`, so that the panels are the arrays.
+    pub fn is_plain(&self) -> bool {
+        self.interpreter.is_none()
+    }
+
+    fn arrays(&mut self, solution: &[i64]) -> &[Panel] {
         let instance = self.instance;
         if self.arrays.is_empty() {
             self.arrays = plain_panels(instance, &|_| None);
@@ -181,6 +191,24 @@ fn for_each_scalar(data: &mut Data, visit: &mut impl FnMut(&mut Data)) {
         Data::Table(entries) => entries.values_mut().for_each(|entry| for_each_scalar(entry, visit)),
         _ => visit(data),
     }
+}
+
+/// The panels of a solution. A part that only names an array is read off the solution.
+fn interpret_all<'a>(
+    instance: &Instance,
+    interpreter: &mut Interpreter<'a>,
+    views: &'a [View],
+    solution: &[i64],
+) -> Result<Vec<Panel>, Error> {
+    let (mut panels, mut others) = (blank_panels(views), SmallVec::<[_; 4]>::new());
+    for (part, expr) in parts(views) {
+        match interpreter.named_array(expr).filter(|array| array.is_indexed_by_ranges()) {
+            Some(array) => *part.of(&mut panels) = instance.array_value(array, &|var| Some(solution[var.index()])),
+            None => others.push((part, expr)),
+        }
+    }
+    interpret(interpreter, others.into_iter(), solution, &mut panels)?;
+    Ok(panels)
 }
 
 /// Works out some parts of the panels with the variables' values in their place.

@@ -1,9 +1,11 @@
 //! The values of the terms that a template's cells read, kept up to date from one solution to the next.
 //!
 //! Most such terms depend on one variable and have one value nearly always, as `q[r] == c` has. They are tabulated
-//! by their exceptions, so a queen that moves costs two cells and not a row. The others are evaluated each time.
+//! by their exceptions, so a queen that moves costs two cells and not a row. The others are worked out again when
+//! one of their operands has changed.
 
-use itertools::{Either, Itertools};
+use itertools::Itertools;
+use smallvec::SmallVec;
 
 use crate::Domain;
 use crate::flat::VarId;
@@ -31,15 +33,17 @@ struct Table {
 
 pub struct Readings {
     tables: Vec<Table>,
-    untabulated: Vec<TermId>,
-    evaluator: Evaluator,
+    /// The variables that have no table.
+    plain: Vec<(VarId, TermId)>,
     values: Values,
 }
 
 struct Values {
     /// By term.
     values: Vec<i64>,
-    readers: Vec<Vec<usize>>,
+    readers: Vec<Readers>,
+    /// A bit for each term that is to be worked out again.
+    stale: Vec<u64>,
     /// By cell.
     is_changed: Vec<bool>,
     changed: Vec<usize>,
@@ -47,15 +51,23 @@ struct Values {
     is_fresh: bool,
 }
 
+#[derive(Clone, Default)]
+struct Readers {
+    cells: SmallVec<[u32; 2]>,
+    terms: SmallVec<[TermId; 2]>,
+}
+
 impl Values {
     #[inline]
     fn set(&mut self, term: TermId, value: i64) {
         if std::mem::replace(&mut self.values[term.index()], value) != value {
-            for &cell in &self.readers[term.index()] {
-                if !std::mem::replace(&mut self.is_changed[cell], true) {
-                    self.changed.push(cell);
+            let Readers { cells, terms } = &self.readers[term.index()];
+            for &cell in cells {
+                if !std::mem::replace(&mut self.is_changed[cell as usize], true) {
+                    self.changed.push(cell as usize);
                 }
             }
+            terms.iter().for_each(|reader| self.stale[reader.index() / 64] |= 1 << (reader.index() % 64));
         }
     }
 }
@@ -63,28 +75,31 @@ impl Values {
 impl Readings {
     /// `reads` lists the terms of each cell.
     pub fn new(terms: &Terms, domains: &[Domain], reads: &[Vec<TermId>]) -> Self {
-        let mut readers = vec![Vec::new(); terms.len()];
-        for (cell, read) in reads.iter().enumerate() {
-            read.iter().unique().for_each(|term| readers[term.index()].push(cell));
+        let mut readers = vec![Readers::default(); terms.len()];
+        for (cell, read) in (0..).zip(reads) {
+            read.iter().unique().for_each(|term| readers[term.index()].cells.push(cell));
         }
         let sole = sole_variables(terms);
         let widest = (MOST_TABULATED / terms.len().max(domains.len())).min(1024) as u64;
-        let (tabulated, untabulated): (Vec<_>, Vec<_>) = terms
-            .ids_from(0)
-            .filter(|&term| !readers[term.index()].is_empty() && terms.as_constant(term).is_none())
-            .partition_map(|term| match sole[term.index()].map(|var| (var, &domains[var.index()])) {
-                Some((var, domain))
-                    if domain.max().abs_diff(domain.min()) < widest && !matches!(terms[term], Term::Var(_)) =>
-                {
-                    Either::Left((var, term))
+        let is_narrow = |var: &VarId| domains[var.index()].max().abs_diff(domains[var.index()].min()) < widest;
+        let (mut plain, mut tabulated, mut stale) = (Vec::new(), Vec::new(), vec![0; terms.len().div_ceil(64)]);
+        for term in terms.ids_from(0).rev() {
+            let is_read = !readers[term.index()].cells.is_empty() || !readers[term.index()].terms.is_empty();
+            match (&terms[term], sole[term.index()].filter(is_narrow)) {
+                _ if !is_read => {}
+                (Term::Const(_), _) => {}
+                (&Term::Var(var), _) => plain.push((var, term)),
+                (_, Some(var)) => tabulated.push((var, term)),
+                (other, None) => {
+                    other.for_each_operand(|operand| readers[operand.index()].terms.push(term));
+                    stale[term.index() / 64] |= 1 << (term.index() % 64);
                 }
-                _ => Either::Right(term),
-            });
+            }
+        }
         let mut values = terms.ids_from(0).map(|term| terms.bounds(term).0).collect_vec();
         let tables = tabulate(terms, domains, tabulated, &mut values);
         let (is_changed, changed) = (vec![true; reads.len()], (0..reads.len()).collect());
-        let evaluator = Evaluator::new(terms, untabulated.iter().copied());
-        Self { tables, untabulated, evaluator, values: Values { values, readers, is_changed, changed, is_fresh: true } }
+        Self { tables, plain, values: Values { values, readers, stale, is_changed, changed, is_fresh: true } }
     }
 
     /// Moves on to another solution, unless it has a value outside the tables.
@@ -103,8 +118,15 @@ impl Readings {
             }
             exceptions.iter().for_each(|new| values.set(new.term, new.value));
         }
-        self.evaluator.assign(terms, solution);
-        self.untabulated.iter().for_each(|&term| values.set(term, self.evaluator.value(term)));
+        self.plain.iter().for_each(|&(var, term)| values.set(term, solution[var.index()]));
+        // Operands come before the terms that read them, so one pass is enough.
+        for word in 0..values.stale.len() {
+            while let bits @ 1.. = values.stale[word] {
+                values.stale[word] &= bits - 1;
+                let term = TermId::at(64 * word + bits.trailing_zeros() as usize);
+                values.set(term, terms[term].value(|operand| values.values[operand.index()], |_| 0));
+            }
+        }
         true
     }
 

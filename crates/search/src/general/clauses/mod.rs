@@ -168,7 +168,7 @@ impl Clauses {
         result
     }
 
-    /// At the root's fixpoint, drops the worse half of the learned clauses that were not used lately, and all that
+    /// At the root's fixpoint, drops the worse three quarters of the learned clauses that were not used lately, and all that
     /// the root has decided.
     pub fn reduce(&mut self, store: &mut Store) {
         let mut idle = Vec::new();

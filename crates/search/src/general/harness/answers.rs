@@ -60,7 +60,12 @@ fn decorate(model: &mut FlatModel, random: &mut Rng) {
     if random.bool() {
         let pick = random.choice([Pick::Auto, Pick::InOrder, Pick::FirstFail, Pick::Weighted]).unwrap();
         let value = random.choice([ValueOrder::Min, ValueOrder::Max, ValueOrder::Middle, ValueOrder::Split]).unwrap();
-        model.hints = Hints { branch: vars.iter().copied().filter(|_| random.bool()).rev().collect(), pick, value };
+        model.hints = Hints {
+            branch: vars.iter().copied().filter(|_| random.bool()).rev().collect(),
+            pick,
+            value,
+            any_order: false,
+        };
     }
     let sense = if random.bool() { Sense::Minimize } else { Sense::Maximize };
     model.objective = random.choice(vars).map(|var| Objective { value: View::from(var), sense });

@@ -81,6 +81,13 @@ impl Learner {
         }
     }
 
+    /// From now on, wants only solutions in which one of `lits` holds, and looks near the last one.
+    pub fn demand_one_of(&mut self, lits: &[Lit]) {
+        self.believer = None;
+        self.backjump(0);
+        self.solver.add_clause(lits);
+    }
+
     fn backjump(&mut self, depth: usize) {
         let Solver { store, clauses, .. } = &mut self.solver;
         if !self.guided {

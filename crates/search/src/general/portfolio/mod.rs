@@ -9,7 +9,7 @@ pub(super) mod strategy;
 use bezzel_model::engine::{Outcome, Settings, Sink, Stopped};
 use bezzel_model::flat::{FlatModel, Objective, Sense, ValueOrder};
 
-pub(super) use self::policy::Kind;
+pub(super) use self::policy::{Kind, can_learn};
 use self::strategy::{Dives, Prospect, Strategy, Systematic};
 use super::bounding::Bound;
 use super::branch::{Brancher, Value};
@@ -80,6 +80,12 @@ impl Task<'_> {
         };
         let mut brancher = Brancher::for_finding(model, kind == Kind::Systematic, value, &mut solver, seed);
         self.objective.inspect(|&objective| setup::favour_objective(model, objective, &mut brancher.phases));
+        if let Some(near) = self.settings.near.as_ref().filter(|near| near.len() <= model.declared()) {
+            brancher.imitate(near, &solver);
+            if kind == Kind::Dives {
+                brancher.follow_phases();
+            }
+        }
         Ok(match kind {
             Kind::Systematic | Kind::Bounded => Box::new(Systematic::new(Tree::new(solver, brancher))),
             Kind::Dives => Box::new(Dives::new(Tree::new(solver, brancher))),

@@ -46,7 +46,7 @@ pub(super) fn team(model: &FlatModel, has_relaxation: bool) -> Vec<(Kind, u64)> 
     team
 }
 
-fn can_learn(model: &FlatModel) -> bool {
+pub(in crate::general) fn can_learn(model: &FlatModel) -> bool {
     let mut values = vec![0; model.variables.len()];
     for constraint in &model.constraints {
         for_each_holed_var(constraint, |var| {

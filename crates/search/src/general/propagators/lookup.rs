@@ -9,7 +9,6 @@ use bezzel_model::flat::{Lit, Test, VarId};
 use rustc_hash::FxHashMap;
 
 use super::Propagator;
-use super::table::keep_only;
 use crate::general::builder::{Builder, Subscriptions};
 use crate::general::store::{Domains, Past, Pruned, Store, Why, event};
 
@@ -25,8 +24,8 @@ pub(super) fn post(builder: &mut Builder, input: VarId, output: VarId, pairs: &P
         sorted.into()
     });
     let by_output = by_output.clone();
-    keep_only(builder, input, pairs.iter().map(|pair| pair.0))?;
-    keep_only(builder, output, by_output.iter().map(|pair| pair.1))?;
+    builder.keep_only(input, pairs.iter().map(|pair| pair.0))?;
+    builder.keep_only(output, by_output.iter().map(|pair| pair.1))?;
     builder.add(Lookup { input, output, by_input: pairs.clone(), by_output });
     Ok(())
 }

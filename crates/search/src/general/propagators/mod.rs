@@ -10,6 +10,7 @@ mod count;
 mod count_distinct;
 mod cumulative;
 mod distance;
+pub(super) mod distinct_sum;
 mod element;
 mod inverse;
 mod lexicographic;

@@ -2,106 +2,176 @@
 //!
 //! Compact table (Demeulenaere et al. 2016): the live rows are a bitset, a value that goes clears its rows, and a
 //! value stays while one of its rows lives. A value's rows are kept as their non-zero words, so memory is linear.
+//! Once few rows of a large table live, going through them is cheaper than going through the values (Ullmann 2007).
 
 use std::sync::Arc;
 
-use bezzel_model::Domain;
 use bezzel_model::flat::{Lit, VarId};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Priority, Propagator};
 use crate::general::builder::{Builder, Subscriptions};
 use crate::general::store::{Domains, Past, Pruned, Slot, Store, Why, event, set_bits};
 
+/// In a table with more rows, a reason is the other variables' whole domains, since a finer one takes too long.
+const MOST_EXPLAINED_ROWS: usize = 1 << 12;
+
 /// The columns of a table, by the address of its rows and its width.
 pub(super) type Cache = FxHashMap<(usize, usize), Arc<[Column]>>;
 
-/// A column's values, ascending, each with the words of the rows that hold it.
-pub(super) type Column = Vec<(i64, Vec<(u32, u64)>)>;
-
-/// Keeps a variable within the bounds of `values` and, if it is dense, among them.
-pub(super) fn keep_only(builder: &mut Builder, var: VarId, values: impl Iterator<Item = i64>) -> Pruned {
-    let allowed: Domain = values.collect();
-    builder.require_range(var.into(), allowed.min(), allowed.max())?;
-    if builder.store.is_dense(var) {
-        let others = builder.store.values(var).filter(|&value| !allowed.contains(value)).collect_vec();
-        others.into_iter().try_for_each(|value| builder.require(!Lit::equals(var, value)))?;
-    }
-    Ok(())
+pub(super) struct Column {
+    /// Ascending, each with the words of the rows that hold it.
+    values: Vec<(i64, Vec<(u32, u64)>)>,
+    /// For each row, the place of its value.
+    places: Vec<u32>,
 }
 
-fn column(rows: &[i64], width: usize, place: usize) -> Column {
-    let cells = rows.iter().skip(place).step_by(width).copied().zip(0u32..).sorted_unstable().collect_vec();
-    let words = |same: &[(i64, u32)]| {
-        let word = |run: &[(i64, u32)]| (run[0].1 / 64, run.iter().fold(0, |bits, cell| bits | 1 << (cell.1 % 64)));
-        same.chunk_by(|a, b| a.1 / 64 == b.1 / 64).map(word).collect()
-    };
-    cells.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, words(same))).collect()
+impl Column {
+    fn new(cells: impl Iterator<Item = i64> + Clone) -> Self {
+        let distinct: FxHashSet<i64> = cells.clone().collect();
+        let mut values = distinct.into_iter().sorted_unstable().map(|value| (value, Vec::new())).collect_vec();
+        let place_of: FxHashMap<i64, u32> = values.iter().map(|value| value.0).zip(0..).collect();
+        let places = cells.map(|cell| place_of[&cell]).collect_vec();
+        for (row, &place) in (0..).zip(&places) {
+            let words: &mut Vec<(u32, u64)> = &mut values[place as usize].1;
+            match words.last_mut() {
+                Some((word, rows)) if *word == row / 64 => *rows |= 1 << (row % 64),
+                _ => words.push((row / 64, 1 << (row % 64))),
+            }
+        }
+        Self { values, places }
+    }
 }
 
 pub(super) fn post(builder: &mut Builder, vars: &[VarId], rows: &Arc<[i64]>) -> Pruned {
     let (width, height) = (vars.len(), rows.len() / vars.len());
+    let column = |place: usize| Column::new(rows.iter().skip(place).step_by(width).copied());
     let cached = builder.shared.tables.entry((rows.as_ptr() as usize, width));
-    let columns = cached.or_insert_with(|| (0..width).map(|place| column(rows, width, place)).collect()).clone();
+    let columns = cached.or_insert_with(|| (0..width).map(column).collect()).clone();
     for (&var, column) in vars.iter().zip(&*columns) {
-        keep_only(builder, var, column.iter().map(|value| value.0))?;
+        builder.keep_only(var, column.values.iter().map(|value| value.0))?;
     }
     let all_rows = (0..height).step_by(64).map(|first| u64::MAX >> (first + 64).saturating_sub(height));
-    let live = builder.store.add_slots(all_rows);
-    let counts = builder.store.add_slots(columns.iter().map(|column| column.len() as u64));
-    let present = columns.iter().map(|column| (0..column.len() as u32).map(|place| (place, 0)).collect()).collect();
-    builder.add(Table { vars: vars.to_vec(), rows: rows.clone(), columns, live, counts, present, settled: Vec::new() });
+    let sizes = columns.iter().map(|column| column.values.len());
+    let table = Table {
+        vars: vars.to_vec(),
+        height,
+        live: builder.store.add_slots(all_rows),
+        live_rows: builder.store.add_slots([height as u64]),
+        counts: builder.store.add_slots(sizes.clone().map(|size| size as u64)),
+        present: sizes.clone().map(|size| (0..size as u32).map(|place| (place, 0)).collect()).collect(),
+        marks: sizes.map(|size| vec![false; size]).collect(),
+        columns,
+        words: Vec::new(),
+    };
+    builder.add(table);
     Ok(())
 }
 
 #[derive(Clone)]
 struct Table {
     vars: Vec<VarId>,
-    rows: Arc<[i64]>,
+    height: usize,
     columns: Arc<[Column]>,
     live: Slot,
+    live_rows: Slot,
     /// In each column, the first `count` of `present` are the values whose rows are not cleared, each with the word
     /// in which it last had a live row.
     counts: Slot,
     present: Vec<Vec<(u32, u32)>>,
-    settled: Vec<u64>,
+    /// Scratch space: a mark for each value, all false between calls, and a bit for each row.
+    marks: Vec<Vec<bool>>,
+    words: Vec<u64>,
 }
 
 impl Table {
-    fn clear_lost_rows(&mut self, place: usize, store: &mut Store) {
-        let (var, present) = (self.vars[place], &mut self.present[place]);
-        let mut count = store.slot(self.counts.at(place)) as usize;
-        if store.is_dense(var) && store.size(var) == count as u64 {
-            return;
+    fn clear_rows(&self, word: usize, rows: u64, store: &mut Store) -> u64 {
+        let (slot, cleared) = (self.live.at(word), store.slot(self.live.at(word)) & rows);
+        if cleared != 0 {
+            store.set_slot(slot, store.slot(slot) ^ cleared);
         }
-        for next in (0..count).rev() {
-            let (value, words) = &self.columns[place][present[next].0 as usize];
-            if !store.contains(var, *value) {
-                count -= 1;
-                present.swap(next, count);
-                store.spend(words.len());
-                for &(word, rows) in words {
-                    let slot = self.live.at(word as usize);
-                    if store.slot(slot) & rows != 0 {
-                        store.set_slot(slot, store.slot(slot) & !rows);
-                    }
-                }
-            }
-        }
-        store.set_slot(self.counts.at(place), count as u64);
+        cleared.count_ones().into()
     }
 
-    fn remove_unsupported(&mut self, place: usize, store: &mut Store) -> Pruned {
+    fn clear_lost_rows(&mut self, place: usize, store: &mut Store) {
+        let (var, column, before) =
+            (self.vars[place], &self.columns[place], store.slot(self.counts.at(place)) as usize);
+        if store.is_dense(var) && store.size(var) == before as u64 {
+            return;
+        }
+        let (mut count, present) = (before, &mut self.present[place]);
+        for next in (0..before).rev() {
+            if !store.contains(var, column.values[present[next].0 as usize].0) {
+                count -= 1;
+                present.swap(next, count);
+            }
+        }
+        if count == before {
+            return;
+        }
+        store.set_slot(self.counts.at(place), count as u64);
+        let (kept, lost) = self.present[place][..before].split_at(count);
+        let words_of = |value: &(u32, u32)| &column.values[value.0 as usize].1;
+        let [by_kept, by_lost] =
+            [kept, lost].map(|values| values.iter().map(|value| words_of(value).len()).sum::<usize>());
+        let (words, live_rows) = (self.height.div_ceil(64), store.slot(self.live_rows));
+        store.spend(by_lost.min(words + by_kept.min(live_rows as usize)));
+        let cleared: u64 = if by_lost <= words + by_kept.min(live_rows as usize) {
+            lost.iter().flat_map(words_of).map(|&(word, rows)| self.clear_rows(word as usize, rows, store)).sum()
+        } else if by_kept <= live_rows as usize {
+            self.words.clear();
+            self.words.resize(words, 0);
+            kept.iter().flat_map(words_of).for_each(|&(word, rows)| self.words[word as usize] |= rows);
+            (0..words).map(|word| self.clear_rows(word, !self.words[word], store)).sum()
+        } else {
+            let clear_word = |word: usize| {
+                let is_lost =
+                    |bit: usize| !store.contains(var, column.values[column.places[word * 64 + bit] as usize].0);
+                let rows =
+                    set_bits(store.slot(self.live.at(word))).fold(0, |rows, bit| rows | u64::from(is_lost(bit)) << bit);
+                self.clear_rows(word, rows, store)
+            };
+            (0..words).map(clear_word).sum()
+        };
+        store.set_slot(self.live_rows, live_rows - cleared);
+    }
+
+    /// Marks the values of the live rows, if that is sooner done than looking for a row for each value.
+    fn mark_live_values(&mut self, store: &mut Store) -> bool {
+        let (words, live_rows) = (self.height.div_ceil(64), store.slot(self.live_rows) as usize);
+        // Looking for a value's row takes about as many steps as there are rows for each live one.
+        let values: u64 = (0..self.vars.len()).map(|place| store.slot(self.counts.at(place))).sum();
+        let by_rows = words + live_rows * self.vars.len();
+        if words < 16 || by_rows >= values as usize * words.min(self.height / live_rows.max(1)) {
+            return false;
+        }
+        store.spend(by_rows);
+        for word in 0..words {
+            for row in set_bits(store.slot(self.live.at(word))).map(|bit| word * 64 + bit) {
+                self.columns
+                    .iter()
+                    .zip(&mut self.marks)
+                    .for_each(|(column, marks)| marks[column.places[row] as usize] = true);
+            }
+        }
+        true
+    }
+
+    fn remove_unsupported(&mut self, place: usize, is_marked: bool, store: &mut Store) -> Pruned {
         let (var, present, why) = (self.vars[place], &mut self.present[place], Why::hint(place));
         let before = store.slot(self.counts.at(place)) as usize;
         let (mut count, mut least, mut most) = (before, i64::MAX, i64::MIN);
         store.spend(2 * before);
         for next in (0..before).rev() {
-            let (value, words) = &self.columns[place][present[next].0 as usize];
+            let (value, words) = &self.columns[place].values[present[next].0 as usize];
             let is_live = |&(word, rows): &(u32, u64)| store.slot(self.live.at(word as usize)) & rows != 0;
-            let residue = Some(present[next].1 as usize).filter(|&residue| is_live(&words[residue]));
-            if let Some(residue) = residue.or_else(|| words.iter().position(is_live)) {
+            let residue = present[next].1 as usize;
+            let support = match is_marked {
+                true => self.marks[place][present[next].0 as usize].then_some(residue),
+                false => is_live(&words[residue]).then_some(residue).or_else(|| words.iter().position(is_live)),
+            };
+            if let Some(residue) = support {
                 present[next].1 = residue as u32;
                 (least, most) = (least.min(*value), most.max(*value));
             } else {
@@ -128,31 +198,39 @@ impl Propagator for Table {
     }
 
     fn priority(&self) -> Priority {
-        if self.rows.len() > 256 { Priority::Costly } else { Priority::Cheap }
+        if self.height * self.vars.len() > 256 { Priority::Costly } else { Priority::Cheap }
     }
 
     fn propagate(&mut self, store: &mut Store) -> Pruned {
         (0..self.vars.len()).for_each(|place| self.clear_lost_rows(place, store));
-        (0..self.vars.len()).try_for_each(|place| self.remove_unsupported(place, store))
+        let is_marked = self.mark_live_values(store);
+        let pruned = (0..self.vars.len()).try_for_each(|place| self.remove_unsupported(place, is_marked, store));
+        if is_marked {
+            self.marks.iter_mut().for_each(|marks| marks.fill(false));
+        }
+        pruned
     }
 
     /// Each row that `lit` excludes needs a value that was gone, and one such value settles all its rows.
     fn explain(&mut self, lit: Option<Lit>, place: usize, past: Past<'_>, reason: &mut Vec<Lit>) {
-        let width = self.vars.len();
-        self.settled.clear();
-        self.settled.resize((self.rows.len() / width).div_ceil(64), 0);
-        let excluded = self.columns[place].iter().filter(|value| lit.is_none_or(|lit| !lit.admits(value.0)));
+        if self.height > MOST_EXPLAINED_ROWS {
+            return self.vars.iter().for_each(|&var| past.describe(var, reason));
+        }
+        let settled = &mut self.words;
+        settled.clear();
+        settled.resize(self.height.div_ceil(64), 0);
+        let excluded = self.columns[place].values.iter().filter(|value| lit.is_none_or(|lit| !lit.admits(value.0)));
         for &(word, rows) in excluded.flat_map(|value| &value.1) {
-            while let Some(bit) = set_bits(rows & !self.settled[word as usize]).next() {
-                let row = &self.rows[(word as usize * 64 + bit) * width..][..width];
-                let gone = |column: usize| !Lit::equals(self.vars[column], row[column]);
-                let causes = (0..width).filter(|&column| past.is_true(gone(column)));
+            while let Some(bit) = set_bits(rows & !settled[word as usize]).next() {
+                let cell = |column: usize| {
+                    let Column { values, places } = &self.columns[column];
+                    &values[places[word as usize * 64 + bit] as usize]
+                };
+                let gone = |column: usize| !Lit::equals(self.vars[column], cell(column).0);
+                let causes = (0..self.vars.len()).filter(|&column| past.is_true(gone(column)));
                 let cause = causes.min_by_key(|&column| past.since(gone(column))).expect("the row was not live");
                 reason.push(gone(cause));
-                let values = &self.columns[cause];
-                for &(word, rows) in &values[values.partition_point(|value| value.0 < row[cause])].1 {
-                    self.settled[word as usize] |= rows;
-                }
+                cell(cause).1.iter().for_each(|&(word, rows)| settled[word as usize] |= rows);
             }
         }
     }

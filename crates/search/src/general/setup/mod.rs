@@ -1,5 +1,6 @@
 //! Builds the solver for a model, with what can be read from several constraints together.
 
+mod cages;
 mod cliques;
 mod phases;
 
@@ -26,17 +27,18 @@ pub(super) fn solver(
     let mut builder = Builder::new(model, plain.as_ref().filter(|_| is_alive).map(|plain| &plain.store), purpose, stop);
     drop(plain);
     if purpose == Purpose::Enumerate {
-        builder.names = names(model);
+        builder.is_alias = aliases(model);
     }
     let merged = cliques::merge(model, stop)?;
     builder.post(model.constraints.iter().enumerate().filter(|&(place, _)| !merged.covered[place]))?;
     builder.post(merged.cliques.iter().map(|(place, clique)| (*place, clique)))?;
+    cages::post(model, &mut builder);
     bound.inspect(|bound| bound.post(&mut builder));
     Ok(builder.finish())
 }
 
 /// Which derived variables occur in one constraint at most, besides any `AllDifferent`.
-fn names(model: &FlatModel) -> Vec<bool> {
+fn aliases(model: &FlatModel) -> Vec<bool> {
     let mut uses = vec![0u8; model.variables.len()];
     for constraint in
         model.constraints.iter().filter(|constraint| !matches!(constraint, Constraint::AllDifferent { .. }))

@@ -96,9 +96,9 @@ impl Compare {
         for side in &comparison.sides {
             let part =
                 Report::of(&side.answer, Some(side.engine), Some(Times { load, solve: side.time }), self.common.stats);
-            let mut fields = part.fields;
+            let mut fields = serde_json::json!(part.fields);
             if self.side_by_side {
-                fields.insert("solution".into(), json!(side.solution.as_ref().map(Solution::vars)));
+                fields["solution"] = json!(side.solution.as_ref().map(Solution::vars));
             }
             engines.insert(side.engine.into(), fields.into());
             report.notes += &part.notes;

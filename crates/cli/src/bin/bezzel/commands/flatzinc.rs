@@ -74,15 +74,18 @@ impl FlatZinc {
             (report.exit, report.text) = (Exit::Answered, if has_printed { "" } else { UNKNOWN }.to_owned());
         });
         let mut solver = run.solver(&Solving::default(), self.engine)?;
-        if self.free_search {
-            solver = solver.with_flat(FlatModel { hints: Hints::default(), ..solver.flat().clone() });
-        }
         let optimises = solver.flat().objective.is_some();
         let limit = match self.num_solutions {
             _ if optimises => Some(1),
             Some(0) => None,
             limit => limit.or((!self.all_solutions).then_some(1)),
         };
+        let hints = &solver.flat().hints;
+        if *hints != Hints::default() {
+            let hints =
+                if self.free_search { Hints::default() } else { Hints { any_order: limit.is_none(), ..hints.clone() } };
+            solver = solver.with_flat(FlatModel { hints, ..solver.flat().clone() });
+        }
         let shows_improvements = optimises && (self.all_solutions || self.intermediate || self.num_solutions.is_some());
         let mut printer = Printer { run, instance: solver.instance().clone(), shows_improvements, text: Vec::new() };
         let answer = solver.search(limit, &mut printer)?;

@@ -122,6 +122,7 @@ impl Test {
 
     fn perform(&self, session: &Session, problem: &Problem, trial: &Trial, score: &mut Score) {
         let case = Case {
+            batch: None,
             index: score.runs,
             is_last: false,
             lanes: 1,

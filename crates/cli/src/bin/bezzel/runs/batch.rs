@@ -1,9 +1,10 @@
 //! Turns the command line into a problem and the params of each run.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use bezzel::model::{Place, Source};
-use bezzel::{Data, Error, Params, Problem};
+use bezzel::{Data, Error, Options, Params, Problem, Series, Solver};
 use serde::Deserialize;
 
 use super::frame::{Frame, Label};
@@ -18,6 +19,8 @@ pub struct Batch {
     ranges: Vec<Span>,
     /// The param of `--each`, and its values.
     lines: Option<(String, Lines)>,
+    /// What the lines share, once a run has loaded it.
+    series: OnceLock<Series>,
 }
 
 struct Span {
@@ -76,9 +79,9 @@ impl Batch {
             if input.params.iter().any(|param| param.0 == *name) {
                 return Err(Error::invalid(format!("`{name}` is set by both -p and --each")));
             }
-            Ok((name.clone(), Lines::read(path)?))
+            Ok((name.clone(), Lines::read(path, name)?))
         });
-        Ok(Self { lines: lines.transpose()?, problem, fixed, ranges })
+        Ok(Self { lines: lines.transpose()?, problem, fixed, ranges, series: OnceLock::new() })
     }
 
     /// The number of runs, which is at least 1.
@@ -114,15 +117,27 @@ impl Batch {
         }
         frame.params = self.fixed.iter().chain(&varied).map(|(name, value)| (name.clone(), value.clone())).collect();
         if let Some((name, lines)) = &self.lines {
-            let (number, text) = (lines.number(rest), lines.text(rest));
+            let number = lines.number(rest);
             let width = lines.number(lines.len() - 1).ilog10() as usize + 1;
             frame.labels.insert(0, Label { name: "line".into(), value: number as i64, width });
             frame.line = Some((lines.source().clone(), number));
-            let value = parse_value(name, &text, self.problem.default_of(name)?)?;
+            if rest == 0 && lines.has_unnamed_columns(rest) {
+                frame.advice = Some(format!("to read one column, give it the header `{name}` on the first line"));
+            }
+            let value = parse_value(name, &lines.text(rest)?, self.problem.default_of(name)?)?;
             frame.params.insert(name.clone(), value.clone());
             varied.insert(name.clone(), value);
         }
         self.problem.clone().with_params(varied)
+    }
+
+    /// The solver of the run that has this `frame`, if the runs differ only in a line. All must ask with one engine.
+    pub fn solver_for_line(&self, frame: &Frame, options: &Options) -> Result<Option<Solver>, Error> {
+        let Some((name, _)) = self.lines.as_ref().filter(|_| self.ranges.is_empty()) else { return Ok(None) };
+        if self.series.get().is_none() {
+            _ = self.series.set(Series::new(&self.problem, name, options.clone())?);
+        }
+        self.series.wait().solver_with(frame.params[name].clone(), options.settings.clone()).map(Some)
     }
 }
 

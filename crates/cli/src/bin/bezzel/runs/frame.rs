@@ -8,9 +8,8 @@ use bezzel::render::one_line;
 use bezzel::{Error, Params};
 use itertools::{Itertools, chain};
 use serde::Serialize;
-use serde_json::{Map, Value};
 
-use super::Report;
+use super::report::{Fields, Report};
 use crate::diagnostics;
 use crate::options::Common;
 use crate::session::{Cause, Exit, Output, Progress};
@@ -48,6 +47,8 @@ pub struct Frame {
     pub labels: Vec<Label>,
     /// The file of `--each`, and the number of the run's line.
     pub line: Option<(Source, usize)>,
+    /// What to suggest if the run fails.
+    pub advice: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -57,7 +58,7 @@ struct ResultLine<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<usize>,
     #[serde(flatten)]
-    fields: &'a Map<String, Value>,
+    fields: &'a Fields,
 }
 
 impl Frame {
@@ -122,6 +123,7 @@ impl Frame {
             _ => Exit::BadInput,
         };
         let mut diagnostic = diagnostics::diagnostic(error);
+        diagnostic.help = diagnostic.help.or_else(|| self.advice.clone());
         let mut fields = diagnostics::json(&diagnostic);
         if let Some((source, number)) = &self.line {
             diagnostic.notes.push(format!("this is for line {number} of `{}`", source.name()));

@@ -6,20 +6,21 @@ use std::path::Path;
 
 use bezzel::Error;
 use bezzel::model::Source;
-
-const SEPARATORS: [char; 3] = [',', ';', '\t'];
+use bezzel::model::sheet::{SEPARATORS, cells};
 
 /// The lines that are neither blank nor a `#` comment.
 pub struct Lines {
     source: Source,
     /// Whether a spreadsheet may have quoted the lines and padded them with empty cells.
     is_sheet: bool,
+    /// The place of the column that a header gives the param's name.
+    column: Option<usize>,
     /// Each line's number and bytes.
     lines: Vec<(usize, Range<usize>)>,
 }
 
 impl Lines {
-    pub fn read(path: &Path) -> Result<Self, Error> {
+    pub fn read(path: &Path, param: &str) -> Result<Self, Error> {
         let source = bezzel::read_source(path)?;
         let is_sheet =
             path.extension().is_some_and(|end| ["csv", "tsv"].iter().any(|kind| end.eq_ignore_ascii_case(kind)));
@@ -31,10 +32,15 @@ impl Lines {
             }
             offset += line.len() + 1;
         }
+        let header = lines.first().map(|line| &source.text()[line.1.clone()]).filter(|_| is_sheet);
+        let column = header.and_then(|header| cells(header).position(|name| name.eq_ignore_ascii_case(param)));
+        if column.is_some() {
+            lines.remove(0);
+        }
         if lines.is_empty() {
             return Err(Error::file("use", path, "it has no line that is neither blank nor a # comment"));
         }
-        Ok(Self { source, is_sheet, lines })
+        Ok(Self { source, is_sheet, column, lines })
     }
 
     pub fn source(&self) -> &Source {
@@ -50,22 +56,22 @@ impl Lines {
         self.lines[place].0
     }
 
+    /// Whether a header could pick one of the line's several cells, and none does.
+    pub fn has_unnamed_columns(&self, place: usize) -> bool {
+        self.is_sheet && self.column.is_none() && self.text(place).is_ok_and(|text| text.contains(SEPARATORS))
+    }
+
     /// The value that a line gives.
-    pub fn text(&self, place: usize) -> Cow<'_, str> {
+    pub fn text(&self, place: usize) -> Result<Cow<'_, str>, Error> {
         let line = &self.source.text()[self.lines[place].1.clone()];
-        if let Some(cell) = self.is_sheet.then(|| only_cell(line)).flatten() {
-            return cell;
+        if let Some(column) = self.column {
+            let cell = cells(line).nth(column).filter(|cell| !cell.is_empty());
+            return cell.ok_or_else(|| Error::invalid(format!("the line has nothing in column {}", column + 1)));
+        }
+        if self.is_sheet && cells(line).skip(1).all(|cell| cell.is_empty()) {
+            return Ok(cells(line).next().unwrap_or_default());
         }
         // Where tabs part the cells, those at the ends stand for empty ones.
-        if line.trim().contains('\t') { line.into() } else { line.trim().into() }
-    }
-}
-
-/// The first cell of a row, if all the others are empty.
-fn only_cell(row: &str) -> Option<Cow<'_, str>> {
-    let cell = row.trim_end_matches(|c: char| c.is_whitespace() || SEPARATORS.contains(&c)).trim_start_matches(' ');
-    match cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(quoted) => (!quoted.replace("\"\"", "").contains('"')).then(|| quoted.replace("\"\"", "\"").into()),
-        None => (!cell.contains(SEPARATORS)).then_some(cell.into()),
+        Ok(if line.trim().contains('\t') { line.into() } else { line.trim().into() })
     }
 }

@@ -60,7 +60,11 @@ fn work_through(session: &Session, batch: &Batch, layout: Layout, objective: boo
         let mut frame = Frame { layout, ..Frame::bare(&session.common) };
         let problem = batch.case(index, &mut frame);
         let (is_last, time_limit) = (index + 1 == runs, session.common.time_limit);
-        perform(session, Case { index, is_last, lanes, objective, time_limit, frame, problem }, job);
+        perform(
+            session,
+            Case { batch: Some(batch), index, is_last, lanes, objective, time_limit, frame, problem },
+            job,
+        );
         session.batch.finish_unit();
         if session.is_ending() {
             break;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use bezzel::render::plain;
 use bezzel::{Answer, BigUint, Status};
 use itertools::Itertools;
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use crate::session::{Exit, Progress};
@@ -19,7 +20,7 @@ pub struct Report {
     /// Solutions that are still to be shown, as text or JSON lines. They come first.
     pub solutions: Vec<u8>,
     /// The fields of the `result` line, after `type` and `params`.
-    pub fields: Map<String, Value>,
+    pub fields: Fields,
     /// The result in whole lines, when there is no table.
     pub text: String,
     /// The cells of the run's row, when there is a table.
@@ -30,6 +31,16 @@ pub struct Report {
     pub notes: String,
 }
 
+/// Names with their values, in order. A batch makes these for each line, and a JSON map would hash and copy each name.
+#[derive(Default)]
+pub struct Fields(Vec<(&'static str, Value)>);
+
+impl Serialize for Fields {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
+}
+
 /// How long the two phases of a run took.
 #[derive(Clone, Copy, Default)]
 pub struct Times {
@@ -38,8 +49,11 @@ pub struct Times {
 }
 
 impl Report {
-    pub fn set(&mut self, field: &str, value: impl Into<Value>) {
-        self.fields.insert(field.to_owned(), value.into());
+    pub fn set(&mut self, name: &'static str, value: impl Into<Value>) {
+        match self.fields.0.iter_mut().find(|field| field.0 == name) {
+            Some(field) => field.1 = value.into(),
+            None => self.fields.0.push((name, value.into())),
+        }
     }
 
     /// The fields and the exit code that follow from an answer. With `stats`, also the work as a note.

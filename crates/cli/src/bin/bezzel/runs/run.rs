@@ -11,7 +11,7 @@ use bezzel::model::engine::EngineError;
 use bezzel::{Answer, Error, Method, Options, Problem, Settings, Solver, Stop};
 
 use super::frame::Label;
-use super::{Frame, Report, Times};
+use super::{Batch, Frame, Report, Times};
 use crate::options::{EngineName, Solving};
 use crate::printer::Format;
 use crate::session::{Exit, Progress, Session, Watch};
@@ -23,7 +23,8 @@ const HELD_BYTES: usize = 1 << 18;
 pub type Job<'a> = dyn Fn(&mut Run<'_>) -> Result<Report, Error> + Sync + 'a;
 
 /// A run that is about to start.
-pub struct Case {
+pub struct Case<'a> {
+    pub batch: Option<&'a Batch>,
     /// The run's place in the order of output, from 0.
     pub index: usize,
     pub is_last: bool,
@@ -40,6 +41,7 @@ pub struct Run<'a> {
     pub problem: &'a Problem,
     /// False under `--no-objective`.
     pub objective: bool,
+    batch: Option<&'a Batch>,
     watch: &'a Arc<Watch>,
     lanes: usize,
     held: &'a mut Vec<u8>,
@@ -49,13 +51,14 @@ pub struct Run<'a> {
 }
 
 /// Does one run within the limits, writes its result in turn, and returns how it ended.
-pub fn perform(session: &Session, case: Case, job: &Job<'_>) -> Exit {
-    let Case { index, is_last, lanes, objective, time_limit, frame, problem } = case;
+pub fn perform(session: &Session, case: Case<'_>, job: &Job<'_>) -> Exit {
+    let Case { batch, index, is_last, lanes, objective, time_limit, frame, problem } = case;
     let watch = &Arc::new(Watch::new(session, index, is_last && lanes == 1, time_limit, frame));
     let (mut held, mut kept) = (watch.frame.opening(index).into_bytes(), Vec::new());
     let end = session.watching(watch, || {
         let problem = &problem?;
-        let mut run = Run { session, problem, objective, watch, lanes, held: &mut held, loaded: None, kept: &mut kept };
+        let mut run =
+            Run { session, problem, objective, batch, watch, lanes, held: &mut held, loaded: None, kept: &mut kept };
         run.write(&[]);
         // A panic must not leave the later runs waiting for this one's turn to pass.
         catch_unwind(AssertUnwindSafe(|| job(&mut run)))
@@ -115,6 +118,7 @@ impl Run<'_> {
             method: Method::Auto,
             threads: self.session.threads / self.lanes,
             seed: self.session.common.seed,
+            near: None,
             memory_limit: memory_limit.try_into().unwrap_or(usize::MAX),
             stop: self.stop().clone(),
             ledger: Some(self.progress().clone()),
@@ -144,7 +148,10 @@ impl Run<'_> {
     /// Grounds and lowers the problem.
     pub fn solver(&mut self, solving: &Solving, engine: EngineName) -> Result<Solver, Error> {
         let options = self.options(solving, engine)?;
-        let solver = Solver::from_instance(self.instance()?, options)?;
+        let solver = match self.batch.map_or(Ok(None), |batch| batch.solver_for_line(&self.watch.frame, &options))? {
+            Some(solver) => solver,
+            None => Solver::from_instance(self.instance()?, options)?,
+        };
         self.kept.push(Box::new(solver.clone()));
         if solving.up_to_symmetry && solver.instance().symmetries(self.stop())?.is_empty() {
             self.announce("the problem has no map under [symmetry], so each solution is a class of its own");

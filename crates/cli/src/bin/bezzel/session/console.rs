@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 
 use anstream::{AutoStream, ColorChoice};
 use bezzel::Stop;
@@ -38,6 +38,8 @@ struct Streams {
     buffer: Vec<u8>,
     waiting: BTreeMap<usize, Output>,
     waiting_bytes: usize,
+    /// The threads that wait for the turn to pass. Waking none would still cost a system call.
+    sleepers: usize,
     exit: Exit,
     /// Raised once stdout takes no more.
     stop: Stop,
@@ -54,6 +56,7 @@ impl Console {
             buffer: Vec::new(),
             waiting: BTreeMap::new(),
             waiting_bytes: 0,
+            sleepers: 0,
             exit: Exit::Answered,
             stop,
             is_closed: false,
@@ -113,7 +116,9 @@ impl Console {
             streams.emit(&output);
             self.turn.fetch_add(1, Ordering::Relaxed);
         }
-        self.turn_passed.notify_all();
+        if streams.sleepers > 0 {
+            self.turn_passed.notify_all();
+        }
     }
 
     /// Writes `last` and ends the process. Nothing can be written after it.
@@ -126,8 +131,9 @@ impl Console {
     }
 
     fn wait_while(&self, condition: impl FnMut(&mut Streams) -> bool) {
-        let streams: MutexGuard<'_, _> = lock(&self.streams);
-        drop(self.turn_passed.wait_while(streams, condition).unwrap_or_else(PoisonError::into_inner));
+        let mut streams = lock(&self.streams);
+        streams.sleepers += 1;
+        self.turn_passed.wait_while(streams, condition).unwrap_or_else(PoisonError::into_inner).sleepers -= 1;
     }
 }
 

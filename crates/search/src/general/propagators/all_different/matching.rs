@@ -100,8 +100,13 @@ impl Matching {
 
     /// Why the items that the last walk met have no values but those that it reached.
     fn confine_met(&self, past: Past<'_>, reason: &mut Vec<Lit>) {
+        // Values that went before this was posted may lie outside the span.
+        let is_reached = |value: i64| {
+            let place = value.checked_sub(self.span.start).and_then(|place| usize::try_from(place).ok());
+            place.is_some_and(|place| place < 64 * self.span.words && has(&self.reached, place))
+        };
         for item in self.met.iter().map(|&item| self.items[item]) {
-            past.confine(item.var, |value| has(&self.reached, (item.at(value) - self.span.start) as usize), reason);
+            past.confine(item.var, |value| is_reached(item.at(value)), reason);
         }
     }
 

@@ -47,7 +47,7 @@ pub(super) fn post(
     let constant = constant as i64;
     let is_name = |&term: &(i64, VarId)| {
         let width = |&(factor, var): &(i64, VarId)| factor.abs() * (store.hi(var) - store.lo(var));
-        builder.names.get(term.1.index()) == Some(&true) && 2 * width(&term) >= terms.iter().map(width).sum()
+        builder.is_alias.get(term.1.index()) == Some(&true) && 2 * width(&term) >= terms.iter().map(width).sum()
     };
     let name = terms.iter().position(is_name).filter(|_| mirrors && when.is_none() && terms.len() == 3);
     match <[_; 3]>::try_from(terms) {

@@ -1,0 +1,160 @@
+//! The start of a listing or a count, on the calling thread, which is all that a small problem needs.
+//!
+//! While the depth-first search finds next to nothing, it takes ever longer turns with a [`Hunter`].
+
+use bezzel_model::engine::{Settings, Stats, Stopped};
+use bezzel_model::flat::{FlatModel, Hints};
+use rustc_hash::FxHashSet;
+
+use super::hunt::{Catch, Hunter};
+use super::probe::estimate_work;
+use super::tree::{Emit, Node, Tree};
+
+/// The work of the first turn: a millisecond or two.
+pub(super) const OPENING_WORK: u64 = 1 << 19;
+/// A turn that finds no more solutions than this has gone badly.
+const FEW: usize = 2;
+/// So many solutions around a hunted one make a listing go on from there.
+const CLUSTER: usize = 8;
+/// The part of the whole search's estimated work that goes into hunting the first few solutions.
+const HUNT_SHARE: f64 = 1.0 / 16.0;
+/// The values that the hunted solutions may have together.
+const MOST_HUNTED_VALUES: usize = 1 << 22;
+
+/// How much hunting is worth while.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Hunting {
+    /// A hunt cannot be shared among parts, or resumed.
+    Never,
+    /// A count gains only from a hunt that finds all solutions.
+    ForCount,
+    ForListing,
+}
+
+/// A search that has had its opening and is not done.
+pub(super) struct Opened {
+    pub tree: Tree,
+    /// A copy, for searching other subtrees.
+    pub root: Tree,
+    /// An estimate of the whole search's work.
+    pub work: f64,
+    /// The decisions of the solutions that were emitted, and that the search has yet to meet.
+    pub ahead: FxHashSet<Vec<i64>>,
+}
+
+/// The values that tell a solution from the others.
+pub(super) fn decided(model: &FlatModel, values: &[i64]) -> Vec<i64> {
+    model.decisions().map(|var| values[var.index()]).collect()
+}
+
+/// Emits the first solutions of `tree`, and gives what is left to do, if anything is.
+pub(super) fn open(
+    mut tree: Tree,
+    model: &FlatModel,
+    hunting: Hunting,
+    settings: &Settings,
+    stats: &mut Stats,
+    emit: Emit<'_>,
+) -> Result<Option<Opened>, Stopped> {
+    let turn = OPENING_WORK + 64 * tree.solver.size();
+    let mut opening = Opening { model, emit, stats, known: Vec::new(), ahead: FxHashSet::default() };
+    tree.enter(&Node::ROOT);
+    let Some(found) = opening.search(&mut tree, turn)? else { return Ok(None) };
+    let mut root = tree.clone();
+    let mut work = estimate_work(&mut root)?;
+    if found <= FEW && hunting != Hunting::Never {
+        let mut hunter = Hunter::new(model, settings);
+        let is_done = opening.take_turns(&mut tree, &mut hunter, hunting, turn, work);
+        hunter.report(opening.stats);
+        if is_done? {
+            return Ok(None);
+        }
+        (root.brancher, work) = (tree.brancher.clone(), work.max(4.0 * tree.solver.store.work as f64));
+    }
+    Ok(Some(Opened { tree, root, work, ahead: opening.ahead }))
+}
+
+struct Opening<'a> {
+    model: &'a FlatModel,
+    emit: Emit<'a>,
+    stats: &'a mut Stats,
+    /// All solutions so far, as long as no turn has gone well.
+    known: Vec<Vec<i64>>,
+    ahead: FxHashSet<Vec<i64>>,
+}
+
+impl Opening<'_> {
+    /// Goes on until the search goes well or the turns are long, and says whether all solutions were emitted.
+    fn take_turns(
+        &mut self,
+        tree: &mut Tree,
+        hunter: &mut Hunter<'_>,
+        hunting: Hunting,
+        mut turn: u64,
+        estimate: f64,
+    ) -> Result<bool, Stopped> {
+        let is_listing = hunting == Hunting::ForListing;
+        let mut may_move = is_listing && self.model.hints == Hints::default();
+        let (mut budget, mut most) = ((estimate * HUNT_SHARE) as u64, if is_listing { FEW } else { 2 * FEW });
+        loop {
+            let before = self.known.len();
+            if budget > OPENING_WORK && self.hunt(hunter, budget, most)? {
+                return Ok(true);
+            }
+            if !self.known.is_empty() && std::mem::take(&mut may_move) && self.move_to_cluster(tree, 8 * turn)? {
+                return Ok(false);
+            }
+            let longest = if is_listing || self.known.len() > before { 1 << 31 } else { 1 << 26 };
+            most = MOST_HUNTED_VALUES / self.model.declared().max(64);
+            if turn > longest || self.known.len() >= most {
+                return Ok(false);
+            }
+            turn *= 4;
+            budget = if is_listing || self.known.len() > before { turn } else { turn / 2 };
+            match self.search(tree, turn)? {
+                Some(..=FEW) => {}
+                found => return Ok(found.is_none()),
+            }
+        }
+    }
+
+    /// Gives the search a turn, and returns the number of new solutions that it met, unless it came to its end.
+    fn search(&mut self, tree: &mut Tree, work: u64) -> Result<Option<usize>, Stopped> {
+        let mut met = 0;
+        let is_done = tree.emit_solutions(work, self.model.declared(), &mut |values| {
+            if !self.ahead.is_empty() && self.ahead.remove(&decided(self.model, values)) {
+                return Ok(());
+            }
+            met += 1;
+            self.known.extend((met <= CLUSTER).then(|| values.to_vec()));
+            (self.emit)(values)
+        });
+        tree.report(self.stats);
+        Ok((!is_done?).then_some(met))
+    }
+
+    /// Hunts until `most` solutions are known or the budget is used, and says whether there is no other.
+    fn hunt(&mut self, hunter: &mut Hunter<'_>, mut budget: u64, most: usize) -> Result<bool, Stopped> {
+        while self.known.len() < most && budget > 0 {
+            match hunter.next(&self.known, &mut budget, self.stats)? {
+                Catch::Solution(values) => {
+                    self.ahead.insert(decided(self.model, &values));
+                    (self.emit)(self.known.push_mut(values))?;
+                }
+                Catch::Exhausted => return Ok(true),
+                Catch::OutOfWork => break,
+            }
+        }
+        Ok(false)
+    }
+
+    /// Starts the search afresh with the values of the last solution first, since solutions come in clusters, and says
+    /// whether that went well.
+    fn move_to_cluster(&mut self, tree: &mut Tree, work: u64) -> Result<bool, Stopped> {
+        tree.brancher.imitate(&self.known[self.known.len() - 1], &tree.solver);
+        tree.brancher.follow_phases();
+        tree.enter(&Node::ROOT);
+        self.ahead = self.known.iter().map(|values| decided(self.model, values)).collect();
+        Ok(self.search(tree, work)?.is_none_or(|met| met > CLUSTER))
+    }
+}

@@ -1,0 +1,112 @@
+//! Random problems in and near the shapes that the search engine treats specially, against the SAT engine.
+
+use fastrand::Rng;
+use itertools::Itertools;
+
+use crate::support::{Scratch, bezzel, root, seeds};
+
+fn agree(text: &str) {
+    let scratch = Scratch::with("p.toml", text);
+    for method in ["auto", "backtrack"] {
+        let ran = scratch.bezzel(&format!("compare p.toml --method {method} --json"));
+        assert_eq!(ran.result()["verdict"], "agree", "{method}\n{text}");
+    }
+    assert_eq!(scratch.bezzel("compare p.toml --first --json").result()["verdict"], "agree", "{text}");
+}
+
+#[test]
+fn tilings_by_cell() {
+    for seed in seeds(60) {
+        let mut random = Rng::with_seed(seed);
+        let sizes = (0..3).map(|_| random.usize(1..=3)).collect_vec();
+        let cells = (sizes.iter().sum::<usize>() + random.usize(..3) / 2).max(4);
+        let mut rules = Vec::new();
+        for (piece, &size) in (1..).zip(&sizes) {
+            let mut place = || {
+                let size = size + usize::from(random.u8(..9) == 0);
+                random.choose_multiple(1..=cells, size).into_iter().sorted().collect_vec()
+            };
+            let places = (0..8).map(|_| place()).collect_vec();
+            let value = if random.u8(..12) == 0 { 1 } else { piece };
+            rules.push(format!("any(all(cell[s] == {value} for s in place) for place in {places:?})"));
+            match random.u8(..6) {
+                0 | 1 => rules.push(format!("count(cell, {piece}) == {size}")),
+                2 => rules.push(format!("count(cell, {piece}) <= {}", size + random.usize(..2))),
+                3 if seed % 2 == 0 => {
+                    rules.push(format!("cell[{piece}] != 2 or all(cell[s] == {piece} for s in {:?})", places[0]))
+                }
+                _ => {}
+            }
+        }
+        rules.extend((seed % 5 == 0).then(|| "cell[2] == 2".to_owned()));
+        let least = random.u8(..2);
+        agree(&format!(
+            "[vars]\ncell = {{ index = '1..{cells}', domain = '{least}..3' }}\n[constraints]\nrules = {rules:?}"
+        ));
+    }
+}
+
+#[test]
+fn pentominoes_by_cell_are_counted_as_an_exact_cover() {
+    let path = root().join("tests/breadth/variants/tiling-by-cell.toml");
+    let result = bezzel(&format!("count '{}' --json", path.display())).ok().result();
+    assert_eq!((&result["count"], &result["method"]), (&"8".into(), &"kernel".into()));
+}
+
+#[test]
+fn sums_of_different_digits() {
+    for seed in seeds(40) {
+        let mut random = Rng::with_seed(seed);
+        let (least, values) = (random.i64(-3..3), random.i64(5..=6));
+        let mut rules = vec!["all_different(x[1..5])".to_owned(), "all_different(x[3..7])".to_owned()];
+        for _ in 0..random.u8(1..4) {
+            let size = random.usize(2..5);
+            let cage = random.choose_multiple(1..=7, size);
+            let total = (0..size).map(|_| least + random.i64(0..values)).sum::<i64>();
+            rules.push(format!("sum(x[i] for i in {cage:?}) == {total}"));
+        }
+        let most = least + values - 1;
+        agree(&format!(
+            "[vars]\nx = {{ index = '1..7', domain = '{least}..{most}' }}\n[constraints]\nrules = {rules:?}"
+        ));
+    }
+}
+
+#[test]
+fn large_tables_against_brute_force() {
+    for seed in seeds(6) {
+        let mut random = Rng::with_seed(seed);
+        let (values, height) = [(14, 1500), (40, 6000)][seed as usize % 2];
+        let rows = (0..height).map(|_| [(); 4].map(|()| random.u8(..values))).unique().collect_vec();
+        let by_start = rows.iter().into_group_map_by(|row| [row[0], row[1], row[2]]);
+        let after = |row: &[u8; 4]| by_start.get(&[row[1], row[2], row[3]]).into_iter().flatten();
+        let expected = rows.iter().flat_map(|first| after(first).flat_map(|second| after(second))).count();
+        let scratch = Scratch::with(
+            "p.toml",
+            format!(
+                "[params]\nrows = {rows:?}\n[vars]\nx = {{ index = '1..6', domain = '0..40' }}\n[constraints]\nchain = 'x[i..i + 3] in rows for i in 1..3'"
+            ),
+        );
+        assert_eq!(scratch.bezzel("count p.toml --method backtrack --json").ok().counts(), [expected as u64]);
+        assert_eq!(scratch.bezzel("solve p.toml --json").ok().solutions().len(), expected.min(1));
+    }
+}
+
+#[test]
+fn a_trace_explains_hall_sets_beside_fixed_variables() {
+    let scratch = Scratch::with(
+        "p.toml",
+        "[vars]\nx = { index = 'i in 1..5', domain = '[[1], 1..3, 1..3, 1..5, 1..6][i]' }\n[constraints]\napart = 'all_different(x)'",
+    );
+    scratch.bezzel("trace p.toml --propagation full").ok().prints("solution");
+}
+
+#[test]
+fn a_count_that_the_probes_misjudge_still_goes_to_memo() {
+    let scratch = Scratch::with(
+        "p.toml",
+        "[vars]\nx = { index = '1..50', domain = '0..50' }\n[constraints]\ntotal = 'sum(x) == 50'\nfalling = 'a >= b for a, b in pairwise(x)'",
+    );
+    let result = scratch.bezzel("count p.toml -j 1 --json").ok().result();
+    assert_eq!((&result["count"], &result["method"]), (&"204226".into(), &"memo".into()));
+}
