@@ -110,3 +110,37 @@ fn a_count_that_the_probes_misjudge_still_goes_to_memo() {
     let result = scratch.bezzel("count p.toml -j 1 --json").ok().result();
     assert_eq!((&result["count"], &result["method"]), (&"204226".into(), &"memo".into()));
 }
+
+#[test]
+fn bins_and_schedules_have_the_optimum_of_the_other_engine() {
+    for seed in seeds(40) {
+        let mut random = Rng::with_seed(seed);
+        let mut numbers = |count: usize, most: u8| (0..count).map(|_| random.u8(1..=most)).collect_vec();
+        let (weights, capacities, tails) = (numbers(6, 9), numbers(4, 12), numbers(6, 9));
+        let rules = [
+            "sum(w for w, b in zip(weights, x) if b == j) <= 4 + capacities[j] for j in 1..4",
+            "sum((w + j % 2) * (b == j) for w, b in zip(weights, x)) <= 9 + j for j in 1..3",
+            "sum(w * (b == j) for w, b in zip(weights, x)) <= 13 for j in 1..4",
+        ];
+        let (rule, goal) = (rules[seed as usize % 3], ["count_distinct(x)", "max(x)"][seed as usize % 2]);
+        let params =
+            format!("[params]\nweights = {weights:?}\ncapacities = {capacities:?}\ntails = {tails:?}\n[vars]\n");
+        agree(&format!(
+            "{params}x = {{ index = '1..6', domain = '1..4' }}\n[constraints]\nfit = '{rule}'\n[objective]\nminimize = '{goal}'"
+        ));
+        agree(&format!(
+            "{params}x = {{ index = '1..6', domain = '0..40' }}\n[constraints]\nalone = 'no_overlap(x[..4], weights[..4])'\n\
+             shared = 'cumulative(x[3..], weights[3..], capacities, 12)'\n[objective]\n\
+             minimize = 'max(start + w + tail for start, w, tail in zip(x, weights, tails))'"
+        ));
+    }
+}
+
+#[test]
+fn a_packing_that_fills_the_bins_is_proved_optimal() {
+    let path = root().join("tests/breadth/variants/bin-packing.toml");
+    let weights = (0..50).map(|item| 20 + item * 37 % 51).collect_vec();
+    let result =
+        bezzel(&format!("solve '{}' -p bins=25 -p 'weights={weights:?}' --json", path.display())).ok().result();
+    assert_eq!(result["objective"], (weights.iter().sum::<u64>()).div_ceil(150));
+}

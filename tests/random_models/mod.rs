@@ -190,6 +190,9 @@ fn random_models_have_the_solutions_of_brute_force() {
     let (mut tally, mut failures) = (BTreeMap::<&str, u64>::new(), Vec::new());
     for seed in first..end {
         let model = generate(seed);
+        if end == first + 1 {
+            println!("{}", model.text);
+        }
         match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check_seed(seed, &model))) {
             Ok(labels) => labels.into_iter().for_each(|label| *tally.entry(label).or_default() += 1),
             Err(_) => {

@@ -129,7 +129,7 @@ impl Run<'_> {
     }
 
     /// Counts by memo. Under `auto` there is no outcome if it doesn't fit, or falls behind what the `rival` costs.
-    /// It may always risk the part `credit` of that.
+    /// It may spend the part `credit` of that on any count that looks no costlier.
     pub(super) fn try_memo(&self, memo: Result<Memo, Halt>, rival: Cost, credit: f64) -> Result<Option<Outcome>, Halt> {
         let memo = match memo {
             Err(Halt::Failed(EngineError::Unfit(_))) if self.is_auto() => return Ok(None),
@@ -144,8 +144,9 @@ impl Run<'_> {
             let is_too_long = self.settings.keeps_sums() && progress.spent > 5.0 * SECOND && rival < HOPELESS;
             // The more partial solutions its states have stood for, the more of the rival's cost it may risk.
             let trust = (progress.sharing / 200.0).min(1.0);
-            let risk = rival * (trust * trust).max(credit * self.thrift());
+            let risk = rival * trust * trust;
             progress.spent < (self.thrift() * rival / 500.0).min(20.0 * MILLISECOND)
+                || progress.spent < credit * self.thrift() * rival && progress.ahead < rival && !is_too_long
                 || progress.spent + progress.ahead < risk && !is_too_long
         };
         let mut progress = Progress::default();

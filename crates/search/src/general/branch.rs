@@ -30,7 +30,8 @@ pub(super) enum Value {
 #[derive(Clone, Copy)]
 struct Group {
     end: usize,
-    pick: Pick,
+    /// Without one, the variable that can be least goes first, and of those the one that must be.
+    pick: Option<Pick>,
     value: Value,
     completes: bool,
 }
@@ -72,9 +73,9 @@ impl Layout {
         Self { vars: Vec::new(), groups: Vec::new(), placed: store.vars().map(|var| store.is_fixed(var)).collect() }
     }
 
-    fn add(&mut self, vars: impl Iterator<Item = VarId>, pick: Pick, value: Value, completes: bool) {
+    fn add(&mut self, vars: impl Iterator<Item = VarId>, pick: impl Into<Option<Pick>>, value: Value, completes: bool) {
         self.vars.extend(vars.filter(|var| !std::mem::replace(&mut self.placed[var.index()], true)));
-        self.groups.push(Group { end: self.vars.len(), pick, value, completes });
+        self.groups.push(Group { end: self.vars.len(), pick: pick.into(), value, completes });
     }
 
     fn finish(self, model: &FlatModel, store: &mut Store, seed: u64) -> Brancher {
@@ -135,6 +136,18 @@ impl Brancher {
         layout.finish(model, &mut solver.store, seed)
     }
 
+    /// Starts each task as soon as it can, the most pressing first. The other variables follow their phases.
+    pub fn for_dispatching(model: &FlatModel, store: &mut Store) -> Self {
+        let mut layout = Layout::new(store);
+        let starts = model.constraints.iter().flat_map(|constraint| match constraint {
+            Constraint::NoOverlap { starts, .. } | Constraint::Cumulative { starts, .. } => &starts[..],
+            _ => &[],
+        });
+        layout.add(starts.map(|start| start.var), None, Value::Hinted(ValueOrder::Min), false);
+        layout.add(store.vars(), Pick::Auto, Value::Phase, false);
+        layout.finish(model, store, 0)
+    }
+
     /// The next decision, unless every variable is fixed.
     #[inline]
     pub fn choose(&mut self, store: &mut Store) -> Option<Choice> {
@@ -152,9 +165,10 @@ impl Brancher {
         let candidates = &self.vars[first..group.end.min(first + 16 + SCAN_BUDGET / self.vars.len())];
         let large = self.refuted.take().filter(|var| store.size(*var) > LARGE && candidates.contains(var));
         let var = large.unwrap_or_else(|| match group.pick {
-            Pick::InOrder => candidates[0],
-            Pick::FirstFail => best(candidates, store, |_| 1.0),
-            Pick::Auto | Pick::Weighted => best(candidates, store, |var| self.weights[var.index()]),
+            None => earliest(candidates, store),
+            Some(Pick::InOrder) => candidates[0],
+            Some(Pick::FirstFail) => best(candidates, store, |_| 1.0),
+            Some(Pick::Auto | Pick::Weighted) => best(candidates, store, |var| self.weights[var.index()]),
         });
         let (lit, share) = self.choose_value(var, group.value, large.is_some(), store);
         Some(Choice { lit, share, completes: group.completes })
@@ -252,6 +266,12 @@ fn best(candidates: &[VarId], store: &mut Store, weight: impl Fn(VarId) -> f32) 
         }
     }
     best
+}
+
+fn earliest(candidates: &[VarId], store: &mut Store) -> VarId {
+    store.spend(candidates.len());
+    let open = candidates.iter().copied().filter(|&var| !store.is_fixed(var));
+    open.min_by_key(|&var| (store.lo(var), store.hi(var))).unwrap_or(candidates[0])
 }
 
 fn nearest(store: &Store, var: VarId, target: i64) -> i64 {

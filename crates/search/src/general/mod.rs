@@ -11,6 +11,7 @@ mod harness;
 mod hunt;
 mod inequality;
 mod learning;
+mod luby;
 mod opening;
 mod portfolio;
 mod probe;

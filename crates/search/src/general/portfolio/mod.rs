@@ -15,7 +15,7 @@ use super::bounding::Bound;
 use super::branch::{Brancher, Value};
 use super::builder::Purpose;
 use super::learning::Learner;
-use super::store::Domains;
+use super::store::{Domains, Store};
 use super::tree::{Tree, Visit};
 use super::{METHOD, setup};
 
@@ -24,6 +24,9 @@ const FIRST_ROUND: u64 = 1 << 18;
 const LONGEST_ROUND: u64 = 1 << 24;
 /// Shorter rounds are not worth a thread.
 const PARALLEL_ROUND: u64 = 1 << 20;
+/// What the first schedule may take.
+const DISPATCH_WORK: u64 = 1 << 30;
+const DISPATCH_FAILURES: u64 = 64;
 
 /// A solution, with the derived variables too.
 #[derive(Clone)]
@@ -65,6 +68,23 @@ impl Task<'_> {
     /// The objective's value as something to minimise, or the reverse.
     fn oriented(&self, value: i128) -> i128 {
         if self.objective.is_some_and(|objective| objective.sense == Sense::Maximize) { -value } else { value }
+    }
+
+    /// The store's solution.
+    fn found(&self, store: &Store) -> Found {
+        let cost = self.objective.map_or(0, |objective| self.oriented(store.min(objective.value)));
+        Found { values: self.model.vars().map(|var| store.lo(var)).collect(), cost }
+    }
+
+    /// A schedule that leaves nothing idle. The strategies would start from one that does a task at a time.
+    fn dispatch(&self) -> Result<Option<Found>, Stopped> {
+        let Some(objective) = self.objective.filter(|_| policy::dispatches(self.model)) else { return Ok(None) };
+        let mut solver = setup::solver(self.model, Purpose::Enumerate, None, &self.settings.stop)?;
+        let mut brancher = Brancher::for_dispatching(self.model, &mut solver.store);
+        setup::favour_objective(self.model, objective, &mut brancher.phases);
+        let mut tree = Tree::new(solver, brancher);
+        let visit = tree.advance(DISPATCH_WORK, DISPATCH_FAILURES)?;
+        Ok((visit == Visit::Solution).then(|| self.found(&tree.solver.store)))
     }
 
     fn build(&self, kind: Kind) -> Result<Box<dyn Strategy>, Stopped> {
@@ -133,8 +153,7 @@ impl Member {
                 self.prospect = strategy.prospect();
                 return Ok(());
             }
-            let cost = task.objective.map_or(0, |objective| task.oriented(store.min(objective.value)));
-            self.turn.found = Some(Found { values: task.model.vars().map(|var| store.lo(var)).collect(), cost });
+            self.turn.found = Some(task.found(store));
             if task.objective.is_none() {
                 return Ok(());
             }
@@ -207,9 +226,10 @@ pub(super) fn solve_with(
     let task = Task { model, objective, bound, settings };
     let mut members: Vec<Member> = team.iter().map(|&(kind, share)| Member::new(kind, share)).collect();
     let mut outcome = Outcome { method: METHOD, ..Outcome::default() };
-    let (mut best, mut floor) = (None::<Found>, None::<i128>);
+    let (mut best, mut floor) = (task.dispatch().ok().flatten(), None::<i128>);
     let mut round = FIRST_ROUND;
-    let mut goes_on = true;
+    let mut goes_on = best.as_ref().is_none_or(|first| sink.solution(&first.values[..model.declared()]).is_ok());
+    outcome.count += u8::from(best.is_some());
     while goes_on && !outcome.complete && *budget > 0 {
         *budget = budget.saturating_sub(round);
         goes_on = play_round(&mut members, &task, best.as_ref(), round).is_ok();

@@ -46,6 +46,13 @@ pub(super) fn team(model: &FlatModel, has_relaxation: bool) -> Vec<(Kind, u64)> 
     team
 }
 
+/// Whether the model has tasks on a line of time, so that a first solution is best made by dispatching them.
+pub(super) fn dispatches(model: &FlatModel) -> bool {
+    let has = |test: fn(&Constraint) -> bool| model.constraints.iter().any(test);
+    has(|constraint| matches!(constraint, Constraint::NoOverlap { .. } | Constraint::Cumulative { .. }))
+        && !has(|constraint| matches!(constraint, Constraint::NoOverlap2d { .. }))
+}
+
 pub(in crate::general) fn can_learn(model: &FlatModel) -> bool {
     let mut values = vec![0; model.variables.len()];
     for constraint in &model.constraints {

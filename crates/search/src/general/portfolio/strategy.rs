@@ -1,9 +1,10 @@
 //! Ways to search for one solution, behind one interface.
 
 use bezzel_model::engine::{Stats, Stopped};
-use bezzel_model::flat::Lit;
+use bezzel_model::flat::{Lit, VarId};
 
-use crate::general::solver::Solver;
+use crate::general::luby::Luby;
+use crate::general::solver::{Order, Solver};
 use crate::general::store::Domains;
 use crate::general::tree::{Node, Tree, Visit};
 
@@ -40,23 +41,6 @@ pub(in crate::general) trait Strategy: Send {
     fn prospect(&mut self) -> Prospect;
 
     fn report(&mut self, stats: &mut Stats);
-}
-
-/// The lengths 1, 1, 2, 1, 1, 2, 4, ... (Luby, Sinclair and Zuckerman 1993), by Knuth's reluctant doubling.
-pub(in crate::general) struct Luby(u64, u64);
-
-impl Default for Luby {
-    fn default() -> Self {
-        Self(1, 1)
-    }
-}
-
-impl Luby {
-    pub fn next(&mut self) -> u64 {
-        let Self(round, length) = *self;
-        *self = if round & round.wrapping_neg() == length { Self(round + 1, 1) } else { Self(round, 2 * length) };
-        length
-    }
 }
 
 /// One depth-first search to the end.
@@ -136,13 +120,30 @@ impl Dives {
         let (vars, is_stretch, shift) = (tree.brancher.leading_vars(), random.bool(), random.f64());
         let lot =
             |place: usize| if is_stretch { (place as f64 / vars.len() as f64 + shift).fract() } else { random.f64() };
-        let kept = vars.iter().zip((0..).map(lot)).filter(|&(_, lot)| lot >= self.freedom);
-        let values = kept.map(|(&var, _)| Lit::equals(var, tree.brancher.phases[var.index()]));
+        let kept: Vec<VarId> = match &tree.solver.wiring.orders[..] {
+            [] => {
+                vars.iter().zip((0..).map(lot)).filter(|&(_, lot)| lot >= self.freedom).map(|entry| *entry.0).collect()
+            }
+            orders => orders_outside_window(orders, &tree.brancher.phases, self.freedom, shift),
+        };
+        let values = kept.into_iter().map(|var| Lit::equals(var, tree.brancher.phases[var.index()]));
         let path = values.filter(|&lit| !tree.solver.store.is_false(lit)).collect();
         tree.solver.store.spend(4 * vars.len() + 16);
         tree.enter(&Node { path, weight: 1.0 });
         self.next_restart = tree.failures + NEIGHBOURHOOD_FAILURES;
     }
+}
+
+/// The orders of a schedule, but for those between two tasks that both start within a part `freedom` of its time.
+fn orders_outside_window(orders: &[Order], schedule: &[i64], freedom: f64, shift: f64) -> Vec<VarId> {
+    let times = |order: &Order| [order.start, order.next].map(|start| start.at(schedule[start.var.index()]) as f64);
+    let (first, last) = orders
+        .iter()
+        .flat_map(times)
+        .fold((f64::MAX, f64::MIN), |(first, last), time| (first.min(time), last.max(time)));
+    let (middle, reach) = (first + shift * (last - first), freedom * (last - first) / 2.0);
+    let is_outside = |order: &&Order| times(order).iter().any(|time| (time - middle).abs() > reach);
+    orders.iter().filter(is_outside).map(|order| order.var).collect()
 }
 
 impl Strategy for Dives {

@@ -2,6 +2,7 @@
 
 mod cages;
 mod cliques;
+mod packing;
 mod phases;
 
 use bezzel_model::engine::{Stop, Stopped};
@@ -33,6 +34,7 @@ pub(super) fn solver(
     builder.post(model.constraints.iter().enumerate().filter(|&(place, _)| !merged.covered[place]))?;
     builder.post(merged.cliques.iter().map(|(place, clique)| (*place, clique)))?;
     cages::post(model, &mut builder);
+    builder.attempt(|builder| packing::post(model, builder));
     bound.inspect(|bound| bound.post(&mut builder));
     Ok(builder.finish())
 }
