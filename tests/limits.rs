@@ -82,6 +82,31 @@ fn the_memory_limit_ends_a_run() {
     cut_short(scratch.bezzel("solve p.toml --memory-limit 30M --json"), 3, "memory_limit");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn memory_that_the_system_refuses_ends_a_run_like_the_limit() {
+    let scratch = Scratch::with("p.toml", "[params]\nn = 1\n[vars]\nx = '0..len([0] * n)'");
+    scratch.write("sizes.txt", "3\n49000000\n");
+    let script = format!(
+        "ulimit -v 1000000; exec '{}' count p.toml --each n=@sizes.txt -j 1 --json",
+        env!("CARGO_BIN_EXE_bezzel")
+    );
+    let mut command = std::process::Command::new("sh");
+    command.args(["-c", &script]).current_dir(scratch.path(""));
+    let results = Ran::of(command.stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::piped()))
+        .exits(3)
+        .lines("result");
+    assert_eq!((&results[0]["count"], &results[1]["stopped_by"]), (&json!("4"), &json!("memory_limit")));
+}
+
+#[test]
+fn loops_past_a_limit_are_refused_before_they_run() {
+    for rule in ["a != b for a in q for b in q", "len([(i, j) for i in 1..6000 for j in 1..6000]) > q[1]"] {
+        let text = format!("[vars]\nq = {{ index = '1..11000', domain = '1..11000' }}\n[constraints]\nrule = '{rule}'");
+        Scratch::with("p.toml", text).bezzel("check p.toml --memory-limit 200M").exits(2).warns("too many items");
+    }
+}
+
 #[test]
 fn stderr_stays_quiet_without_a_terminal_unless_progress_is_asked_for() {
     let run = |more: &str| {

@@ -28,6 +28,7 @@ impl<'p> Interpreter<'p> {
             _ => None,
         };
         if let Some(value) = quick {
+            self.steps += 1;
             return Ok(value);
         }
         self.depth += 1;

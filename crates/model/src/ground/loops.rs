@@ -29,42 +29,12 @@ impl Default for Turn {
 type Body<'b, 'p> = &'b mut dyn FnMut(&mut Interpreter<'p>, &Turn) -> Result<(), Error>;
 
 impl<'p> Interpreter<'p> {
-    /// Calls `body` for each binding of `clauses`. `makes_items` says that each call leaves an item in a list.
-    pub fn unroll(&mut self, clauses: &'p [Clause], makes_items: bool, body: Body<'_, 'p>) -> Result<Turn, Error> {
-        self.foresee(clauses, makes_items)?;
+    /// Calls `body` for each binding of `clauses`. Each call leaves at least `items` in a list.
+    pub fn unroll(&mut self, clauses: &'p [Clause], items: u64, body: Body<'_, 'p>) -> Result<Turn, Error> {
+        self.foresee(clauses, items)?;
         let mut turn = Turn::default();
         self.run_clauses(clauses, true, &mut turn, body)?;
         Ok(turn)
-    }
-
-    /// Refuses at once loops over ranges that make more turns than a limit allows.
-    fn foresee(&mut self, clauses: &'p [Clause], makes_items: bool) -> Result<(), Error> {
-        // Other sources may be costly, and are left to the loop itself.
-        let plain =
-            clauses.iter().take_while(|clause| matches!(clause, Clause::For { source, .. } if source.is_plain_range()));
-        let plain = &clauses[..plain.count()];
-        let limit = if makes_items && plain.len() == clauses.len() { limits::LIST_ITEMS } else { limits::STEPS };
-        self.count_turns(plain, limit, &mut 0)
-    }
-
-    /// Adds to `turns` those of the innermost loop, which it doesn't run.
-    fn count_turns(&mut self, clauses: &'p [Clause], limit: limits::Limit, turns: &mut u128) -> Result<(), Error> {
-        let [Clause::For { target, source }, inner @ ..] = clauses else { return Ok(()) };
-        let range = self.eval(source)?;
-        let len = range.len().unwrap_or_default();
-        if inner.is_empty() {
-            *turns += len;
-            return limit.check(*turns);
-        }
-        limits::STEPS.check(len)?;
-        let scope = self.locals.len();
-        for place in 0..len as usize {
-            self.spend(1)?;
-            self.bind(target, &range.item(place), &mut Turn::default())?;
-            self.count_turns(inner, limit, turns)?;
-            self.locals.truncate(scope);
-        }
-        Ok(())
     }
 
     fn run_clauses(
@@ -126,6 +96,7 @@ impl<'p> Interpreter<'p> {
             match inner {
                 [] => body(self, turn)?,
                 [Clause::If(filter), rest @ ..] if let Some(holds) = self.quick_truth(filter, REACH) => {
+                    self.steps += 1;
                     if holds {
                         self.run_clauses(rest, false, turn, body)?;
                     }
@@ -158,7 +129,7 @@ impl<'p> Interpreter<'p> {
     }
 
     #[inline(always)]
-    fn bind(&mut self, target: &'p Target, value: &Value, turn: &mut Turn) -> Result<(), Error> {
+    pub(super) fn bind(&mut self, target: &'p Target, value: &Value, turn: &mut Turn) -> Result<(), Error> {
         match target {
             Target::Ignore => {}
             Target::Name(name) => self.locals.push((&name.text, value.clone())),
@@ -201,17 +172,18 @@ impl<'p> Interpreter<'p> {
     pub(super) fn comprehension(&mut self, comprehension: &'p Comprehension) -> Result<Value, Error> {
         let (mut items, mut conditions, mut leaves) = (Vec::new(), Vec::new(), 0);
         let keeps_turns = self.is_partial();
-        let turn = self.unroll(&comprehension.clauses, true, &mut |interpreter, turn| {
-            let item = interpreter.item(&comprehension.item)?;
-            leaves += item.leaves();
-            limits::LIST_ITEMS.check(leaves)?;
-            if turn.filter.is_some() || keeps_turns {
-                conditions.resize(items.len(), (TermId::TRUE, 0));
-                conditions.push((turn.kept, turn.outer));
-            }
-            items.push(item);
-            Ok(())
-        })?;
+        let turn =
+            self.unroll(&comprehension.clauses, comprehension.item.least_items(), &mut |interpreter, turn| {
+                let item = interpreter.item(&comprehension.item)?;
+                leaves += item.leaves();
+                limits::LIST_ITEMS.check(leaves)?;
+                if turn.filter.is_some() || keeps_turns {
+                    conditions.resize(items.len(), (TermId::TRUE, 0));
+                    conditions.push((turn.kept, turn.outer));
+                }
+                items.push(item);
+                Ok(())
+            })?;
         let defined = self.terms.and(turn.sources_defined);
         if let Some(span) = turn.filter {
             conditions.resize(items.len(), (TermId::TRUE, 0));

@@ -9,6 +9,7 @@ mod calls;
 mod compare;
 mod convert;
 mod evaluate;
+mod foresight;
 mod functions;
 mod loops;
 mod rules;

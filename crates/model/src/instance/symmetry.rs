@@ -47,7 +47,7 @@ impl<'a> Symmetries<'a> {
         let revisit = || Interpreter::revisit(instance, stop).expect("the instance has a source");
         let [open, _] = symmetries.interpreters.insert([revisit(), revisit()]);
         for declaration in &source.problem.0.symmetries {
-            let unrolled = open.unroll(&declaration.clauses, false, &mut |interpreter, turn| {
+            let unrolled = open.unroll(&declaration.clauses, 0, &mut |interpreter, turn| {
                 if turn.kept != TermId::TRUE {
                     return Err(Error::new("a symmetry's `for` and `if` must not depend on variables"));
                 }

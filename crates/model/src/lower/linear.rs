@@ -61,6 +61,12 @@ impl Comparison {
     }
 }
 
+/// A comparison in lowest terms, or the literal that it comes to.
+enum Simplified {
+    Comparison(Comparison),
+    Literal(Lit),
+}
+
 impl Lowerer<'_> {
     pub(super) fn is_inequality(&self, term: TermId) -> bool {
         matches!(self.terms[term], Term::Apply(Op::Le, _))
@@ -233,17 +239,12 @@ impl Lowerer<'_> {
         Ok((form, relation))
     }
 
-    fn compare_variables(
-        &mut self,
-        atoms: &Form<TermId>,
-        relation: Relation,
-    ) -> Result<Result<Comparison, Lit>, Error> {
+    fn compare_variables(&mut self, atoms: &Form<TermId>, relation: Relation) -> Result<Simplified, Error> {
         let Form { parts, constant } = self.over_variables(atoms)?;
         self.simplify(Comparison { parts, relation, constant: -constant })
     }
 
-    /// The comparison in lowest terms, or the literal that it comes to.
-    fn simplify(&mut self, mut comparison: Comparison) -> Result<Result<Comparison, Lit>, Error> {
+    fn simplify(&mut self, mut comparison: Comparison) -> Result<Simplified, Error> {
         let Comparison { parts, relation, constant } = &mut comparison;
         if let Some((var, scale, offset)) = self.known_sum(parts) {
             (*parts, *constant) = (smallvec::smallvec![(scale, var)], *constant - offset);
@@ -257,25 +258,20 @@ impl Lowerer<'_> {
         let lit = match (*relation, &parts[..]) {
             (Relation::Le, _) if high <= *constant || *constant < low => self.truth(high <= *constant),
             (Relation::Le, &[(scale, var)]) => View { var, scale, offset: 0 }.at_most(*constant),
-            (Relation::Le, _) => return Ok(Ok(comparison)),
+            (Relation::Le, _) => return Ok(Simplified::Comparison(comparison)),
             (_, &[(scale, var)]) if is_reachable => Lit::equals(var, (*constant * i128::from(scale)) as i64),
-            (_, [_, _, ..]) if is_reachable => return Ok(Ok(comparison)),
+            (_, [_, _, ..]) if is_reachable => return Ok(Simplified::Comparison(comparison)),
             _ => self.truth(is_reachable),
         };
-        Ok(Err(if *relation == Relation::Ne { !lit } else { lit }))
+        Ok(Simplified::Literal(if *relation == Relation::Ne { !lit } else { lit }))
     }
 
-    fn post_simplified(
-        &mut self,
-        comparison: Result<Comparison, Lit>,
-        when: Option<Lit>,
-        defines: bool,
-    ) -> Result<(), Error> {
+    fn post_simplified(&mut self, comparison: Simplified, when: Option<Lit>, defines: bool) -> Result<(), Error> {
         let when = when.filter(|&lit| self.known(lit) != Some(true));
         match comparison {
             _ if when.is_some_and(|lit| self.known(lit) == Some(false)) => Ok(()),
-            Err(lit) => self.clause(when.map(|when| !when).into_iter().chain([lit]), defines),
-            Ok(comparison) => match self.as_difference(&comparison).filter(|_| when.is_none()) {
+            Simplified::Literal(lit) => self.clause(when.map(|when| !when).into_iter().chain([lit]), defines),
+            Simplified::Comparison(comparison) => match self.as_difference(&comparison).filter(|_| when.is_none()) {
                 Some(items) => self.add(Constraint::AllDifferent { items: items.into(), except: None }, defines),
                 None => self.add(comparison.under(when), defines),
             },
@@ -352,12 +348,12 @@ impl Lowerer<'_> {
     pub(super) fn reify_comparison(&mut self, term: TermId, target: Option<Lit>) -> Result<Lit, Error> {
         let (atoms, relation) = self.difference((term, true))?;
         let comparison = match self.compare_variables(&atoms, relation)? {
-            Ok(comparison) => comparison,
-            Err(lit) => return Ok(lit),
+            Simplified::Comparison(comparison) => comparison,
+            Simplified::Literal(lit) => return Ok(lit),
         };
         let lit = self.or_new_literal(target)?;
-        self.post_simplified(Ok(comparison.negated()), Some(!lit), target.is_none())?;
-        self.post_simplified(Ok(comparison), Some(lit), target.is_none())?;
+        self.post_simplified(Simplified::Comparison(comparison.negated()), Some(!lit), target.is_none())?;
+        self.post_simplified(Simplified::Comparison(comparison), Some(lit), target.is_none())?;
         Ok(lit)
     }
 }

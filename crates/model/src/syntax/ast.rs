@@ -150,9 +150,17 @@ pub(crate) struct Setting {
 }
 
 impl Expr {
-    /// Whether it is a range whose ends are simple arithmetic.
-    pub fn is_plain_range(&self) -> bool {
-        matches!(&self.kind, Kind::Range(Some(low), Some(high)) if low.is_simple() && high.is_simple())
+    /// Whether it costs next to nothing to work out again, as a name does, or a range whose ends are simple arithmetic.
+    pub fn is_plain_list(&self) -> bool {
+        match &self.kind {
+            Kind::Range(Some(low), Some(high)) => low.is_simple() && high.is_simple(),
+            kind => matches!(kind, Kind::Local(_) | Kind::Global(_) | Kind::Invariant(..)),
+        }
+    }
+
+    /// The fewest scalars that its value adds to a list.
+    pub fn least_items(&self) -> u64 {
+        if let Kind::List(items) = &self.kind { items.len().max(1) as u64 } else { 1 }
     }
 
     fn is_simple(&self) -> bool {

@@ -138,6 +138,8 @@ pub(crate) struct Terms {
     entries: Vec<Entry>,
     /// With each term's hash, so that neither a miss nor growing reads a term.
     table: HashTable<(u32, TermId)>,
+    /// The term of each variable that has one, which needs no hashing.
+    variables: Vec<Option<TermId>>,
 }
 
 fn spread(hash: u32) -> u64 {
@@ -146,7 +148,8 @@ fn spread(hash: u32) -> u64 {
 
 impl Default for Terms {
     fn default() -> Self {
-        let mut terms = Self { entries: Vec::with_capacity(8), table: HashTable::with_capacity(8) };
+        let mut terms =
+            Self { entries: Vec::with_capacity(8), table: HashTable::with_capacity(8), variables: Vec::new() };
         terms.constant(0);
         terms.constant(1);
         (terms.entries[0].negation, terms.entries[1].negation) = (Some(TermId::TRUE), Some(TermId::FALSE));
@@ -173,7 +176,7 @@ impl Terms {
     pub fn with_room(&self) -> Self {
         let mut entries = Vec::with_capacity(self.entries.capacity());
         entries.extend_from_slice(&self.entries);
-        Self { entries, table: self.table.clone() }
+        Self { entries, table: self.table.clone(), variables: self.variables.clone() }
     }
 
     pub fn len(&self) -> usize {
@@ -209,7 +212,11 @@ impl Terms {
     }
 
     pub fn variable(&mut self, var: VarId, domain: &Domain) -> TermId {
-        self.intern(Term::Var(var), (domain.min(), domain.max().max(domain.min())))
+        self.variables.resize(self.variables.len().max(var.index() + 1), None);
+        self.variables[var.index()].unwrap_or_else(|| {
+            let term = self.push(Term::Var(var), (domain.min(), domain.max().max(domain.min())));
+            *self.variables[var.index()].insert(term)
+        })
     }
 
     fn intern(&mut self, term: Term, bounds: Bounds) -> TermId {

@@ -24,6 +24,9 @@ const MOST_OPTIONS: u128 = 1 << 21;
 /// A model with no more options than this is recognised in a few milliseconds.
 const LIGHT_OPTIONS: u128 = 1 << 15;
 
+/// The most values that the kernel takes for one variable, when it is asked for by name.
+const KERNEL_VALUES: u128 = 1 << 14;
+
 /// What every method is given.
 #[derive(Clone, Copy)]
 struct Run<'a> {
@@ -113,6 +116,13 @@ impl Run<'_> {
         most: Effort,
     ) -> Result<Result<Structure<'m>, String>, Stopped> {
         let options = option_count(model);
+        if self.settings.method == Method::Kernel
+            && model.decisions().any(|var| model.domain(var).size() > KERNEL_VALUES)
+        {
+            return Ok(Err(format!(
+                "a variable has over {KERNEL_VALUES} values, and each choice would go through them all"
+            )));
+        }
         if !self.is_auto() || options > MOST_OPTIONS {
             return self.recognise(model, Effort::FULL);
         }

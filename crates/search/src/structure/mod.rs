@@ -145,11 +145,30 @@ impl<'m> Structure<'m> {
     pub fn leftover(&self) -> Option<String> {
         self.flaw.map(String::from).or_else(|| match self.sums.len() + self.others.len() {
             0 => None,
-            left => Some(format!(
-                "{left} of its constraints cannot be put as exactly-one demands and conflicts between two choices, \
-                 or would make too many"
+            _ => Some(format!(
+                "{} cannot be put as few enough exactly-one demands and conflicts between two choices",
+                self.first_leftover()
             )),
         })
+    }
+
+    fn first_leftover(&self) -> &'static str {
+        match self.others.first().map(|&place| &self.model.constraints[place]) {
+            None | Some(Constraint::Linear { .. } | Constraint::Count { .. } | Constraint::Cardinality { .. }) => {
+                "a sum or a count"
+            }
+            Some(Constraint::Clause(_)) => "a condition with `or`",
+            Some(Constraint::AllDifferent { .. } | Constraint::Inverse { .. }) => "a demand that values differ",
+            Some(Constraint::Table { .. } | Constraint::Lookup { .. } | Constraint::Element { .. }) => {
+                "a table or a subscript"
+            }
+            Some(Constraint::Circuit { .. } | Constraint::Connected { .. }) => "a `circuit` or `connected`",
+            Some(Constraint::Automaton { .. }) => "a `matches` or `runs`",
+            Some(Constraint::NoOverlap { .. } | Constraint::NoOverlap2d { .. } | Constraint::Cumulative { .. }) => {
+                "a constraint on tasks"
+            }
+            Some(_) => "a function of several variables",
+        }
     }
 
     /// Whether the decisions that follow a root tell its options apart, or nothing else that is declared follows it.

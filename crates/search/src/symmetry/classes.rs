@@ -4,7 +4,7 @@ use bezzel_model::engine::schedule::Halt;
 use bezzel_model::engine::{EngineError, Stop};
 use rustc_hash::FxHashSet;
 
-use super::group::{Permutation, compose, elements, inverse, orbits};
+use super::group::{Permutation, compose, elements, inverse, least_order, orbits};
 use crate::cover::{Cover, GONE};
 
 /// The most members of a group.
@@ -19,7 +19,8 @@ pub(crate) fn conjugacy_classes(
     stop: &Stop,
 ) -> Result<Vec<(Permutation, usize)>, Halt> {
     let limit = MOST_MEMBERS.min(MOST_POINTS / points.max(1) as usize);
-    let members = elements(points, generators, limit, || !stop.is_raised());
+    let may_fit = least_order(points, generators) <= limit;
+    let members = may_fit.then(|| elements(points, generators, limit, || !stop.is_raised())).flatten();
     stop.check()?;
     let members =
         members.ok_or_else(|| EngineError::Unfit(format!("the symmetries make a group of over {limit} members")))?;

@@ -74,6 +74,19 @@ pub(crate) fn stabiliser(generators: &[Permutation], set: &[u32], budget: &mut u
     found
 }
 
+/// A number that the group's order reaches: the product of a point's orbit, the next point's in its stabiliser, and so on.
+pub(super) fn least_order(points: u32, generators: &[Permutation]) -> usize {
+    let (mut generators, mut order, mut budget) = (generators.to_vec(), 1usize, 1 << 24);
+    while let Some(point) =
+        (0..points).find(|&point| generators.iter().any(|generator| generator[point as usize] != point))
+    {
+        let (orbit_of, members) = orbits(points, &generators);
+        order = order.saturating_mul(members[orbit_of[point as usize]].len());
+        generators = stabiliser(&generators, &[point], &mut budget);
+    }
+    order
+}
+
 /// All members of the group, the identity first, unless they are more than `limit` or `go_on` says no.
 pub(crate) fn elements(
     points: u32,

@@ -36,16 +36,29 @@ pub(super) fn sum(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'_>) 
         let twice = (range.len().unwrap_or_default() as i128).checked_mul(i128::from(*low) + i128::from(*high));
         return twice.and_then(|twice| (twice / 2).try_into().ok()).map(Value::Int).ok_or_else(overflow);
     }
+    let total = |items: &[Value]| {
+        let are_numbers = items.iter().all(|item| item.as_int().is_some());
+        are_numbers.then(|| {
+            items.iter().filter_map(Value::as_int).try_fold(0, i64::checked_add).map(Value::Int).ok_or_else(overflow)
+        })
+    };
+    if let Value::List(list) = &arguments.values[0]
+        && let Some(total) = total(&list.items)
+    {
+        return interpreter.spend(list.leaves).and(total);
+    }
     let (leaves, conditions) = kept(interpreter, arguments)?;
-    if conditions.iter().all(|&kept| kept == TermId::TRUE) && leaves.iter().all(|leaf| leaf.as_int().is_some()) {
-        let total = leaves.iter().filter_map(Value::as_int).try_fold(0, i64::checked_add);
-        return total.map(Value::Int).ok_or_else(overflow);
+    if let Some(total) = conditions.iter().all(|&kept| kept == TermId::TRUE).then(|| total(&leaves)).flatten() {
+        return total;
     }
     let terms = interpreter.integers(&leaves, arguments.span(0))?;
     add_up(interpreter, terms, conditions)
 }
 
 pub(super) fn count(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'_>) -> Result<Value, Error> {
+    if let (Some(truths), [list]) = (constant_truths(arguments), arguments.values) {
+        return interpreter.spend(list.leaves()).map(|()| Value::Int(truths.filter(|&truth| truth).count() as i64));
+    }
     let ((leaves, conditions), span) = (kept(interpreter, arguments)?, arguments.span(0));
     let terms = if arguments.values.len() == 1 {
         let help = "`count(xs, v)` counts the items equal to v, `len(xs)` all of them, and `sum(xs)` adds them";

@@ -3,12 +3,13 @@
 //! It is two limits of the form "at most so many hold", one on the literals and one on their negations. Each counts
 //! its true literals as they come, in O(1), and makes the rest false once it is full.
 
-use bezzel_model::flat::{Lit, Test};
+use bezzel_model::flat::Lit;
 use itertools::Itertools;
 
 use super::Propagator;
+use super::bounds::events_that_satisfy;
 use crate::general::builder::{Builder, Subscriptions};
-use crate::general::store::{Conflict, Domains, Past, Pruned, Slot, Store, Why, event};
+use crate::general::store::{Conflict, Domains, Past, Pruned, Slot, Store, Why};
 
 pub(super) fn post(builder: &mut Builder, lits: &[Lit], min: usize, max: usize) -> Pruned {
     let Some(most_false) = lits.len().checked_sub(min).filter(|_| min <= max) else { return builder.reject() };
@@ -33,16 +34,6 @@ fn post_at_most(builder: &mut Builder, mut lits: Vec<Lit>, limit: usize) -> Prun
         let order = (0..lits.len() as u32).collect_vec();
         builder.add(AtMost { lits, limit, count, places: order.clone(), order });
         Ok(())
-    }
-}
-
-/// The events after which `lit` may have become true.
-pub(super) fn events_that_satisfy(lit: Lit) -> u8 {
-    match lit.test {
-        Test::Eq => event::FIX,
-        Test::Ne => event::CHANGE,
-        Test::Le => event::UPPER,
-        Test::Gt => event::LOWER,
     }
 }
 

@@ -10,8 +10,8 @@ use bezzel_model::flat::{Lit, View};
 use itertools::izip;
 
 use super::apart::Task;
-use super::{Priority, Propagator, no_overlap};
-use crate::general::builder::{Builder, Subscriptions};
+use super::{Priority, Propagator, energy, no_overlap};
+use crate::general::builder::{Builder, Purpose, Subscriptions};
 use crate::general::store::{Domains, Pruned, Store, at_least, at_most, event};
 
 pub(super) fn post(
@@ -29,7 +29,10 @@ pub(super) fn post(
     if large_starts.len() > 1 {
         no_overlap::post(builder, &large_starts, &large_lengths)?;
     }
-    let tasks = Task::list(starts, lengths).into_iter().zip(demands.iter().copied()).collect();
+    let tasks: Vec<_> = Task::list(starts, lengths).into_iter().zip(demands.iter().copied()).collect();
+    if builder.purpose != Purpose::Enumerate {
+        energy::post(builder, &tasks, capacity);
+    }
     builder.add(Cumulative { tasks, capacity, parts: Vec::new(), changes: Vec::new(), profile: Vec::new() });
     Ok(())
 }

@@ -6,7 +6,7 @@
 use bezzel_model::flat::{Lit, View};
 
 use super::Propagator;
-use super::product::keep_in_hull;
+use super::bounds::keep_in_hull;
 use crate::general::builder::{Builder, Subscriptions};
 use crate::general::inequality::Inequality;
 use crate::general::store::{Domains, Past, Pruned, Store, Why, at_least, at_most, event, set_bits};

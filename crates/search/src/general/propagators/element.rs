@@ -2,12 +2,13 @@
 //!
 //! Places whose item cannot equal the result go, and the result keeps only the values of the items left.
 
-use bezzel_model::flat::{Lit, Test, View};
+use bezzel_model::flat::{Lit, View};
 
 use super::Propagator;
+use super::bounds::translate;
 use crate::general::builder::{Builder, Subscriptions};
 use crate::general::inequality::Inequality;
-use crate::general::store::{Domains, Past, Pruned, Store, Why, at_least, at_most, event};
+use crate::general::store::{Domains, Past, Pruned, Store, Why, at_least, event};
 
 /// The widest result whose holes are kept in step with the items.
 const WIDEST: i128 = 1 << 10;
@@ -66,18 +67,6 @@ impl Element {
         }
         past.describe(item.var, reason);
         past.confine(self.result.var, |value| !past.has(item, self.result.at(value)), reason);
-    }
-}
-
-/// What `lit`, a bound or hole of the variable of `from`, says of a view that equals `from`.
-pub(super) fn translate(lit: Lit, from: View, to: View) -> Lit {
-    let value = |shift: i128| (i128::from(lit.value) + shift) * i128::from(from.scale) + i128::from(from.offset);
-    match (lit.test, from.scale > 0) {
-        (Test::Eq | Test::Ne, _) => !to.equals(from.at(lit.value)),
-        (Test::Le, true) => at_most(to, value(1) - 1),
-        (Test::Le, false) => at_least(to, value(1) + 1),
-        (Test::Gt, true) => at_least(to, value(0) + 1),
-        (Test::Gt, false) => at_most(to, value(0) - 1),
     }
 }
 

@@ -9,7 +9,7 @@ use crate::general::builder::{Builder, Subscriptions};
 use crate::general::inequality::Inequality;
 use crate::general::store::{Conflict, Domains, Past, Pruned, Store, Why, at_least, event};
 
-use super::element::translate;
+use super::bounds::translate;
 
 pub(super) fn post(builder: &mut Builder, items: &[View], result: View) -> Pruned {
     builder.add(Maximum { items: items.to_vec(), result, reaching: [0, items.len() - 1] });

@@ -3,6 +3,7 @@
 mod all_different;
 mod apart;
 mod automaton;
+mod bounds;
 mod cardinality;
 mod circuit;
 mod connected;
@@ -11,7 +12,9 @@ mod count_distinct;
 mod cumulative;
 mod distance;
 pub(super) mod distinct_sum;
+mod edge_finding;
 mod element;
+mod energy;
 mod inverse;
 mod lexicographic;
 mod linear;

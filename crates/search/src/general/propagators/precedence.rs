@@ -5,7 +5,7 @@
 use bezzel_model::flat::{Lit, VarId};
 
 use super::Propagator;
-use super::count::events_that_satisfy;
+use super::bounds::events_that_satisfy;
 use crate::general::builder::{Builder, Subscriptions};
 use crate::general::inequality::Inequality;
 use crate::general::store::{Conflict, Domains, Past, Store, Why, at_least, at_most, event};

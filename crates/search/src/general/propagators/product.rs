@@ -6,6 +6,7 @@ use bezzel_model::flat::{Lit, View};
 use num_integer::Integer;
 
 use super::Propagator;
+use super::bounds::keep_in_hull;
 use crate::general::builder::{Builder, Subscriptions};
 use crate::general::inequality::Inequality;
 use crate::general::store::{Domains, Pruned, Store, at_least, at_most, event};
@@ -20,27 +21,6 @@ struct Product {
     left: View,
     right: View,
     result: View,
-}
-
-/// Keeps `view` within the hull of those `pieces` that meet its bounds, because of the bounds of `causes`.
-pub(super) fn keep_in_hull(store: &mut Store, view: View, pieces: &[(i128, i128)], causes: &[View]) -> Pruned {
-    let (min, max) = (store.min(view), store.max(view));
-    let meeting = pieces.iter().filter(|piece| piece.0.max(min) <= piece.1.min(max));
-    let (low, high) = meeting.fold((i128::MAX, i128::MIN), |hull, piece| (hull.0.min(piece.0), hull.1.max(piece.1)));
-    if low <= min && max <= high {
-        return Ok(());
-    }
-    let why = store.because(|past, reason| {
-        reason.extend(causes.iter().flat_map(|&cause| [past.min_lit(cause), past.max_lit(cause)]));
-        if pieces.len() > 1 || low > high {
-            reason.extend([at_least(view, min), at_most(view, max)]);
-        }
-    });
-    if low > high {
-        return store.fail(why);
-    }
-    store.set_min(view, low, why)?;
-    store.set_max(view, high, why)
 }
 
 impl Product {

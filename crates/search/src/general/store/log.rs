@@ -6,7 +6,7 @@
 use bezzel_model::flat::{Lit, Test, VarId};
 
 use super::read::word_has;
-use super::{Domains, Pruned, Shape, Store};
+use super::{Domains, Past, Pruned, Shape, Store};
 
 /// Who pruned: a propagator, by its place, or one of the constants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,7 +59,7 @@ pub(in crate::general) struct Entry {
     pub depth: u32,
     pub lo: i64,
     pub hi: i64,
-    bits: u64,
+    pub(super) bits: u64,
     /// One past the place of its variable's previous entry, or 0; and likewise of the one `stride` entries back. The
     /// strides form a skew binary list (Myers 1983), so that a long history is searched in logarithmic time.
     pub(super) previous: u32,
@@ -169,7 +169,7 @@ impl Store {
 
     /// The entries of `var`, latest first, with their places.
     #[inline]
-    fn history(&self, var: VarId) -> impl Iterator<Item = (usize, &Entry)> {
+    pub(super) fn history(&self, var: VarId) -> impl Iterator<Item = (usize, &Entry)> {
         let mut next = self.cells[var.index()].last_entry;
         std::iter::from_fn(move || {
             let place = next.checked_sub(1)? as usize;
@@ -181,7 +181,7 @@ impl Store {
 
     /// The latest entry of `var` that `is_early`, as all before it are, and the one after it.
     #[inline(always)]
-    fn search(
+    pub(super) fn search(
         &self,
         var: VarId,
         is_early: impl Fn(usize, &Entry) -> bool,
@@ -216,7 +216,7 @@ impl Store {
 
     /// The entry that made a hole, in a domain of more than a word.
     #[inline]
-    fn hole_entry(&self, lit: Lit) -> Option<(usize, &Entry)> {
+    pub(super) fn hole_entry(&self, lit: Lit) -> Option<(usize, &Entry)> {
         let place = *self.hole_entries.get(&(lit.var, lit.value))? as usize;
         Some((place, self.log.get(place).filter(|entry| entry.lit == lit)?))
     }
@@ -267,103 +267,5 @@ impl Store {
             _ => (previous, 1),
         };
         self.log.push(Entry { previous, jump, stride, ..entry });
-    }
-}
-
-/// The domains of logged variables at an earlier moment.
-#[derive(Clone, Copy)]
-pub(in crate::general) struct Past<'a> {
-    store: &'a Store,
-    length: u32,
-}
-
-impl<'a> Past<'a> {
-    /// The first entry of `var` since this moment, which holds its domain at this moment.
-    #[inline]
-    fn next_entry(&self, var: VarId) -> Option<&Entry> {
-        self.store.search(var, |place, _| place < self.length as usize).1
-    }
-
-    fn was_hole(&self, var: VarId, value: i64) -> bool {
-        let was_made = |(place, _)| place < self.length as usize;
-        self.store.is_hole(var, value) && self.store.hole_entry(!Lit::equals(var, value)).is_none_or(was_made)
-    }
-
-    /// Bounds of `var` that need no reason.
-    #[inline]
-    pub fn root_bounds(&self, var: VarId) -> (i64, i64) {
-        self.store.root_bounds(var)
-    }
-
-    /// The depth at which a true literal became true.
-    #[inline]
-    pub fn since(&self, lit: Lit) -> u32 {
-        self.store.entry_of(lit).map_or(0, |place| self.store.log[place].depth)
-    }
-
-    /// Whether `lit` needs no reason.
-    pub fn holds_at_root(&self, lit: Lit) -> bool {
-        self.is_true(lit) && self.since(lit) == 0
-    }
-
-    /// The values that `var` began with.
-    pub fn initial_values(&self, var: VarId) -> impl Iterator<Item = i64> + use<'a> {
-        self.store.initial(var).values()
-    }
-
-    /// Pushes literals that together leave `var` only the values that it had: a sound reason for anything.
-    pub fn describe(&self, var: VarId, reason: &mut Vec<Lit>) {
-        self.confine(var, |_| false, reason);
-    }
-
-    /// Pushes literals that together leave `var` only the values that it had, and those that are `harmless`.
-    pub fn confine(&self, var: VarId, harmless: impl Fn(i64) -> bool, reason: &mut Vec<Lit>) {
-        let (mut lo, mut hi) = self.root_bounds(var);
-        for (place, entry) in self.store.history(var) {
-            let lit = entry.lit;
-            if place >= self.length as usize || entry.cause.source == Source::DOMAIN {
-                continue;
-            }
-            match lit.test {
-                Test::Eq => return reason.push(lit),
-                Test::Le if lit.value < hi => hi = lit.value,
-                Test::Gt if lit.value >= lo => lo = lit.value + 1,
-                Test::Ne if lo <= lit.value && lit.value <= hi && !harmless(lit.value) => {}
-                _ => continue,
-            }
-            reason.push(lit);
-        }
-    }
-
-    /// Pushes the reason for `lit`, which follows from the earlier entries of its variable.
-    pub fn explain_by_domain(&self, lit: Lit, reason: &mut Vec<Lit>) {
-        let start = reason.len();
-        self.confine(lit.var, |value| lit.admits(value), reason);
-        let other_side = (!lit).test;
-        if let Some(place) = reason[start..].iter().position(|bound| bound.test == other_side && lit.test != Test::Eq) {
-            reason.swap_remove(start + place);
-        }
-    }
-}
-
-impl Domains for Past<'_> {
-    #[inline]
-    fn lo(&self, var: VarId) -> i64 {
-        self.next_entry(var).map_or(self.store.lo(var), |entry| entry.lo)
-    }
-
-    #[inline]
-    fn hi(&self, var: VarId) -> i64 {
-        self.next_entry(var).map_or(self.store.hi(var), |entry| entry.hi)
-    }
-
-    #[inline(always)]
-    fn contains(&self, var: VarId, value: i64) -> bool {
-        let cell = &self.store.cells[var.index()];
-        match self.next_entry(var) {
-            None => self.store.contains(var, value),
-            Some(entry) if cell.shape == Shape::Word => word_has(entry.bits, cell.base, value),
-            Some(entry) => (entry.lo..=entry.hi).contains(&value) && !self.was_hole(var, value),
-        }
     }
 }

@@ -5,6 +5,7 @@
 //! literal with its cause.
 
 mod log;
+mod past;
 mod prune;
 mod read;
 mod ring;
@@ -16,7 +17,8 @@ use bezzel_model::Domain;
 use bezzel_model::flat::{Lit, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use log::{Cause, Entry, Past, Source, Why, implies};
+pub(super) use log::{Cause, Entry, Source, Why, implies};
+pub(super) use past::Past;
 pub(super) use read::{Domains, at_least, at_most, set_bits};
 pub(super) use ring::Ring;
 

@@ -9,8 +9,17 @@ impl Memory {
         Self(System::new())
     }
 
+    /// Half of what is free, and most of the address space where that is limited.
+    pub fn usual_limit(&mut self) -> u64 {
+        #[cfg(unix)]
+        if let Some(address_space) = rustix::process::getrlimit(rustix::process::Resource::As).current {
+            return (self.available() / 2).min(address_space / 4 * 3);
+        }
+        self.available() / 2
+    }
+
     /// The bytes that are free for use, within a container's limit if there is one.
-    pub fn available(&mut self) -> u64 {
+    fn available(&mut self) -> u64 {
         self.0.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
         match self.0.available_memory() {
             // The system does not say.

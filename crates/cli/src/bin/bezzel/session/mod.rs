@@ -4,6 +4,7 @@
 //! command takes more than a tick, a third thread, the clerk, flushes output and shows progress. The clerk also writes
 //! the result of a run that is slow to notice its stop flag, and then ends the process without waiting for it.
 
+mod allocator;
 mod console;
 mod memory;
 mod progress;
@@ -81,7 +82,7 @@ pub fn supervise(common: &Common, work: impl FnOnce(&Session) -> Result<(), Erro
         console: Console::new(stop.clone()),
         common: common.clone(),
         threads: common.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from),
-        memory_limit: common.memory_limit.unwrap_or_else(|| memory.available() / 2),
+        memory_limit: common.memory_limit.unwrap_or_else(|| memory.usual_limit()),
         started,
         stop,
         batch: Progress::default(),
@@ -105,7 +106,10 @@ pub fn supervise(common: &Common, work: impl FnOnce(&Session) -> Result<(), Erro
         });
         let (mut clerk, mut interrupted_at) = (None, None);
         while worker.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-            clerk.get_or_insert_with(|| bezzel::spawn_worker(scope, || session.keep_house()));
+            clerk.get_or_insert_with(|| {
+                allocator::hold_reserve();
+                bezzel::spawn_worker(scope, || session.keep_house())
+            });
             exits_at_once.store(interrupted_at.is_some(), Ordering::SeqCst);
             if session.is_interrupted() && interrupted_at.get_or_insert_with(Instant::now).elapsed() > LAST_WAIT {
                 std::process::exit(Exit::Interrupted.code());
@@ -159,7 +163,7 @@ impl Session {
 
     fn enforce_limits(&self, memory: &mut Memory) {
         let is_interrupted = self.is_interrupted();
-        let is_too_large = memory.used() > self.memory_limit;
+        let is_too_large = allocator::is_exhausted() || memory.used() > self.memory_limit;
         for watch in lock(&self.watches).iter() {
             if is_interrupted {
                 watch.halt(Cause::Interrupt);
@@ -179,7 +183,7 @@ impl Session {
             self.console.flush();
             let watch = lock(&self.watches).iter().min_by_key(|watch| watch.index).cloned();
             if let Some(watch) = watch {
-                if (watch.is_last || self.is_interrupted()) && watch.abandon_if_overdue() {
+                if (watch.is_last || self.is_interrupted() || allocator::is_exhausted()) && watch.abandon_if_overdue() {
                     let mut output = watch.frame.render(Ok(watch.last_report()), watch.cause());
                     if self.is_interrupted() {
                         output.exit = Exit::Interrupted;

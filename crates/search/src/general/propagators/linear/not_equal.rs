@@ -1,23 +1,15 @@
 //! `sum != constant`: once one variable is left open, the value that would make the sum goes.
 
 use bezzel_model::flat::{Lit, VarId};
-use num_integer::Integer;
 
 use crate::general::builder::{Builder, Subscriptions};
 use crate::general::propagators::Propagator;
-use crate::general::propagators::count::events_that_satisfy;
+use crate::general::propagators::bounds::events_that_satisfy;
+use crate::general::propagators::bounds::exact_quotient;
 use crate::general::store::{Conflict, Domains, Past, Store, Why, event};
 
 pub(super) fn post(builder: &mut Builder, terms: Vec<(i64, VarId)>, constant: i128, when: Option<Lit>) {
     builder.add(NotEqual { terms, constant, when, last_open: 0 });
-}
-
-/// The value at which a term with this factor is `product`.
-#[inline]
-pub(super) fn exact_quotient(product: i128, factor: i64) -> Option<i64> {
-    let (quotient, remainder) =
-        if factor.unsigned_abs() == 1 { (product * i128::from(factor), 0) } else { product.div_rem(&factor.into()) };
-    quotient.try_into().ok().filter(|_| remainder == 0)
 }
 
 #[derive(Clone)]

@@ -9,11 +9,11 @@ use std::hint::select_unpredictable;
 use bezzel_model::flat::{Lit, VarId, View};
 use num_traits::{AsPrimitive, PrimInt, Signed};
 
-use super::not_equal::exact_quotient;
 use crate::general::builder::{Builder, Subscriptions};
 use crate::general::inequality::Inequality;
 use crate::general::propagators::Propagator;
-use crate::general::propagators::count::events_that_satisfy;
+use crate::general::propagators::bounds::events_that_satisfy;
+use crate::general::propagators::bounds::exact_quotient;
 use crate::general::store::{Conflict, Domains, Past, Pruned, SMALL, Slot, Store, Why, event};
 
 /// A sum of more terms than this is long. Tests need long sums whose assignments can all be tried.
