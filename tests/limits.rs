@@ -103,7 +103,10 @@ fn memory_that_the_system_refuses_ends_a_run_like_the_limit() {
 fn loops_past_a_limit_are_refused_before_they_run() {
     for rule in ["a != b for a in q for b in q", "len([(i, j) for i in 1..6000 for j in 1..6000]) > q[1]"] {
         let text = format!("[vars]\nq = {{ index = '1..11000', domain = '1..11000' }}\n[constraints]\nrule = '{rule}'");
-        Scratch::with("p.toml", text).bezzel("check p.toml --memory-limit 200M").exits(2).warns("too many items");
+        Scratch::with("p.toml", text)
+            .bezzel("check p.toml --memory-limit 200M")
+            .exits(2)
+            .warns("the limit is 50,000,000");
     }
 }
 

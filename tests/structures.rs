@@ -144,3 +144,12 @@ fn a_packing_that_fills_the_bins_is_proved_optimal() {
         bezzel(&format!("solve '{}' -p bins=25 -p 'weights={weights:?}' --json", path.display())).ok().result();
     assert_eq!(result["objective"], (weights.iter().sum::<u64>()).div_ceil(150));
 }
+
+#[test]
+fn large_magic_squares_are_found_by_swapping() {
+    for arguments in ["-p n=13", "-p n=7 --where 'cell[4, 4] == 1' --where 'cell[1, 1] < cell[7, 7]' --seed 5"] {
+        let solutions = bezzel(&format!("solve magic-square {arguments} --unique --json")).exits(1).solutions();
+        assert_eq!(solutions.len(), 2);
+    }
+    bezzel("solve magic-square -p n=5 --where 'sum(cell[1, ..4]) <= 20'").ok().prints("no solution");
+}

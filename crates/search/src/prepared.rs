@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bezzel_model::engine::{Engine, EngineError, Method, Outcome, Question, Settings, Sink, Stopped};
 use bezzel_model::flat::{FlatModel, Hints};
 use fearless_simd::Level;
+use itertools::Itertools;
 
 use crate::Search;
 use crate::cost::{Cost, MILLISECOND};
@@ -50,28 +51,35 @@ impl Prepared {
         Ok(diver.map(|diver| Self { model: model.clone(), seed: settings.seed, diver, decoder, choices }))
     }
 
-    /// The options that `model` rules out, if it is the prepared one with fewer values.
-    fn dropped(&self, model: &FlatModel) -> Option<Vec<u32>> {
+    /// The options that `model` demands and those that it rules out, if it is the prepared one with fewer values.
+    fn narrowing(&self, model: &FlatModel) -> Option<[Vec<u32>; 2]> {
         let FlatModel { variables, constraints, hints, .. } = &*self.model;
         if model.variables.len() != variables.len() || !(model.constraints == *constraints && model.hints == *hints) {
             return None;
         }
-        let mut dropped = Vec::with_capacity(256);
+        let (mut given, mut dropped) = (Vec::with_capacity(64), Vec::new());
         for ((now, before), choices) in model.variables.iter().zip(variables).zip(&self.choices) {
             if now != before {
                 if now.role != before.role || choices.is_empty() || !before.domain.includes(&now.domain) {
                     return None;
                 }
-                dropped.extend(choices.iter().filter(|choice| !now.domain.contains(choice.0)).map(|choice| choice.1));
+                match choices.iter().filter(|choice| now.domain.contains(choice.0)).exactly_one() {
+                    Ok(only) => given.push(only.1),
+                    Err(_) => dropped
+                        .extend(choices.iter().filter(|choice| !now.domain.contains(choice.0)).map(|choice| choice.1)),
+                }
             }
         }
-        Some(dropped)
+        // Variables that follow one another have the same options.
+        given.sort_unstable();
+        given.dedup();
+        Some([given, dropped])
     }
 
     /// The `first` solution or all of them, and the nodes that it took, if a brief search is enough.
     fn solutions(&self, model: &FlatModel, first: bool) -> Option<(Vec<Vec<i64>>, u64)> {
-        let mut found = Vec::new();
-        let (is_exhausted, nodes) = self.diver.list(&self.dropped(model)?, BRIEF, &mut |options| {
+        let ([given, dropped], mut found) = (self.narrowing(model)?, Vec::new());
+        let (is_exhausted, nodes) = self.diver.list(&given, &dropped, BRIEF, &mut |options| {
             self.decoder.decode(options, found.push_mut(Vec::new()));
             if first || found.len() > MOST_SOLUTIONS { Err(Stopped) } else { Ok(()) }
         });

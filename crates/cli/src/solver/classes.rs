@@ -29,6 +29,7 @@ pub(crate) struct Classes<'a> {
     remembered: Option<HashSet<u128>>,
     listed: Digest,
     covered: Digest,
+    is_past_limit: bool,
 }
 
 /// How far to go in exploring a class.
@@ -51,6 +52,7 @@ impl<'a> Classes<'a> {
             remembered: limit.filter(|&limit| limit <= REMEMBERED_CLASSES).map(|_| HashSet::new()),
             listed: Digest::default(),
             covered: Digest::default(),
+            is_past_limit: false,
         })
     }
 
@@ -92,23 +94,26 @@ impl<'a> Classes<'a> {
 
     fn explore_if_least(&mut self, values: &[i64]) -> Result<Option<Vec<u128>>, Error> {
         // The quick look may have strayed among non-solutions, and then its error would not be the first cause.
-        self.explore(values, Scrutiny::WhileLeast).or_else(|_| self.explore(values, Scrutiny::Full))
+        let quick = self.explore(values, Scrutiny::WhileLeast);
+        quick.or_else(|error| if self.is_past_limit { Err(error) } else { self.explore(values, Scrutiny::Full) })
     }
 
     /// The hashes of all that the maps reach from `start`, unless the search ends at a lesser member.
     fn explore(&mut self, start: &[i64], scrutiny: Scrutiny) -> Result<Option<Vec<u128>>, Error> {
         let mut members = vec![start.to_vec()];
         let mut places = FxHashMap::from_iter([(self.identity.hash(start), 0)]);
-        let mut preimages = FxHashMap::default();
+        // For each member and each map, the member that it sends there.
+        let (maps, mut preimages) = (self.symmetries.len(), Vec::<Option<u32>>::new());
         let mut next = 0;
         while next < members.len() {
             self.solver.options.settings.stop.check()?;
-            for map in 0..self.symmetries.len() {
+            for map in 0..maps {
                 let image = self.symmetries.apply(map, &members[next]);
                 let image = image.map_err(|error| self.with_cases(error, &[("the solution is", &members[next])]))?;
                 let place = *places.entry(self.identity.hash(&image)).or_insert(members.len());
-                if let Some(other) = preimages.insert((map, place), next) {
-                    let (first, second): (&[i64], _) = (&members[other], &members[next]);
+                preimages.resize(preimages.len().max((place + 1) * maps), None);
+                if let Some(other) = preimages[place * maps + map].replace(next as u32) {
+                    let (first, second): (&[i64], _) = (&members[other as usize], &members[next]);
                     let cases = [("it sends", first), ("and", second), ("both to", &image)];
                     return Err(self.fault(map, "sends two solutions to one", &cases));
                 }
@@ -122,6 +127,7 @@ impl<'a> Classes<'a> {
                     return Ok(None);
                 }
                 if members.len() == CLASS_LIMIT {
+                    self.is_past_limit = true;
                     let what = "leads to a class of more than a million members, which is the limit";
                     return Err(self.fault(map, what, &[("it is the class of", start)]));
                 }

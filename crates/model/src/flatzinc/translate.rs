@@ -241,7 +241,7 @@ impl<'a> Translator<'a> {
         if term != TermId::TRUE {
             let name = text.split('(').next().unwrap_or(text).trim_end();
             let name = self.names.entry(name).or_insert_with(|| name.into()).clone();
-            self.instance.rules.begin(Site { name, place: place_of(self.source, text), loop_names: Vec::new() });
+            self.instance.rules.begin(Site { name, place: place_of(self.source, text), loop_names: [].into() });
             self.instance.rules.push(term, []);
         }
     }
@@ -272,7 +272,7 @@ impl<'a> Translator<'a> {
         let keeps_first =
             file.branch.iter().find_map(|atom| self.meanings[atom.var()? as usize]).and_then(underlying).is_some();
         if let Some((pick, value)) = file.strategy.filter(|_| keeps_first) {
-            self.instance.hints = Hints { branch, pick, value, any_order: false };
+            self.instance.hints = Hints { branch, pick, value, any_order: true };
         }
         self.instance
     }

@@ -65,7 +65,8 @@ impl Base {
             globals: self.globals.clone(),
             ..Interpreter::with_terms(&self.problem.0, params, stop, terms.with_room())
         };
-        let (is_left, mut rules) = (|statement: &Statement| reads(statement, &self.varies), rules.clone());
+        let (is_left, mut rules) =
+            (|statement: &Statement| reads(statement, &self.varies), rules.with_room(domains.len() / 2));
         interpreter.require_all(&is_left)?;
         interpreter.add_rules(&is_left, &mut rules)?;
         Ok(interpreter.finish(&self.problem, Demands { rules, goal: goal.clone(), hints: hints.clone() }))

@@ -30,10 +30,11 @@ impl<'p> Interpreter<'p> {
             }
             (left, span) = (right, operand.span);
         }
-        if links.is_empty() {
-            return Ok(Value::Bool(true));
-        }
-        let all = self.terms.and(links);
+        let all = match links[..] {
+            [] => return Ok(Value::Bool(true)),
+            [only] => only,
+            _ => self.terms.and(links),
+        };
         self.boolean(all)
     }
 

@@ -20,7 +20,14 @@ impl<'p> Interpreter<'p> {
     }
 
     fn eval_nested(&mut self, expr: &'p Expr) -> Result<Value, Error> {
-        let quick = match expr.kind {
+        let quick = match &expr.kind {
+            Kind::Text(text) => Some(Value::Text(text.clone())),
+            Kind::Choice(parts) => {
+                self.quick_truth(&parts[0], REACH).and_then(|holds| match &parts[2 - usize::from(holds)] {
+                    Expr { kind: Kind::Text(text), .. } => Some(Value::Text(text.clone())),
+                    chosen => self.quick_int(chosen, REACH).map(Value::Int),
+                })
+            }
             Kind::Compare(..) | Kind::Logic(..) | Kind::Not(_) => self.quick_truth(expr, REACH).map(Value::Bool),
             Kind::Sum(..) | Kind::Product(..) | Kind::Negate(_) | Kind::Call(..) => {
                 self.quick_int(expr, REACH).map(Value::Int)

@@ -6,17 +6,35 @@ use super::shortcuts::REACH;
 use crate::syntax::ast::Clause;
 use crate::{Error, limits};
 
+/// What each turn of a loop makes at the least.
+#[derive(Clone, Copy)]
+pub(crate) enum Yield {
+    Nothing,
+    Items(u64),
+    Rule,
+}
+
+impl Yield {
+    fn check(self, turns: u128) -> Result<(), Error> {
+        match self {
+            Self::Nothing => Ok(()),
+            Self::Items(items) => limits::LIST_ITEMS.check(turns * u128::from(items)),
+            Self::Rule => limits::CONSTRAINTS.check(turns),
+        }
+    }
+}
+
 impl<'p> Interpreter<'p> {
-    /// Fails if the loops have too many turns, or would make too many items at `items` a turn.
-    pub(super) fn foresee(&mut self, clauses: &'p [Clause], items: u64) -> Result<(), Error> {
+    /// Fails if the loops have too many turns, or would make too much.
+    pub(super) fn foresee(&mut self, clauses: &'p [Clause], each: Yield) -> Result<(), Error> {
         // Other sources may be costly, and are left to the loop itself.
         let is_plain = |clause: &&Clause| matches!(clause, Clause::For { source, .. } if source.is_plain_list());
         let (loops, rest) = clauses.split_at(clauses.iter().take_while(is_plain).count());
         let mut turns = 0;
         self.count_turns(loops, &mut turns)?;
-        match limits::LIST_ITEMS.check(turns * u128::from(items)) {
+        match each.check(turns) {
             Err(_) if rest.iter().any(|clause| matches!(clause, Clause::For { .. })) => Ok(()),
-            Err(_) if !rest.is_empty() => self.count_kept(clauses, items, &mut 0).map(drop),
+            Err(_) if !rest.is_empty() => self.count_kept(clauses, each, &mut 0).map(drop),
             fits => fits,
         }
     }
@@ -40,15 +58,15 @@ impl<'p> Interpreter<'p> {
         Ok(())
     }
 
-    /// Adds to `total` the `items` of each turn that the filters keep, and says whether they could all be told quickly.
-    fn count_kept(&mut self, clauses: &'p [Clause], items: u64, total: &mut u64) -> Result<bool, Error> {
+    /// Adds to `kept` each turn that the filters keep, and says whether they could all be told quickly.
+    fn count_kept(&mut self, clauses: &'p [Clause], each: Yield, kept: &mut u128) -> Result<bool, Error> {
         match clauses {
             [] => {
-                *total += items;
-                limits::LIST_ITEMS.check(*total).map(|()| true)
+                *kept += 1;
+                each.check(*kept).map(|()| true)
             }
             [Clause::If(filter), rest @ ..] => match self.quick_truth(filter, REACH) {
-                Some(true) => self.count_kept(rest, items, total),
+                Some(true) => self.count_kept(rest, each, kept),
                 known => Ok(known.is_some()),
             },
             [Clause::For { target, source }, inner @ ..] => {
@@ -56,8 +74,7 @@ impl<'p> Interpreter<'p> {
                 self.stop.check()?;
                 for place in 0..list.len().unwrap_or_default() as usize {
                     self.bind(target, &list.item(place), &mut Turn::default())?;
-                    let is_quick =
-                        self.count_kept(inner, items, total)? && (place % 4096 > 0 || !self.stop.is_raised());
+                    let is_quick = self.count_kept(inner, each, kept)? && (place % 4096 > 0 || !self.stop.is_raised());
                     self.locals.truncate(scope);
                     if !is_quick {
                         return Ok(false);

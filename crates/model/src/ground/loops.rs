@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::shortcuts::REACH;
-use super::{Filtered, Interpreter, Value};
+use super::{Filtered, Interpreter, Value, Yield};
 use crate::syntax::ast::{Clause, Comprehension, Expr, Span, Target};
 use crate::terms::TermId;
 use crate::{Error, limits};
@@ -29,9 +29,9 @@ impl Default for Turn {
 type Body<'b, 'p> = &'b mut dyn FnMut(&mut Interpreter<'p>, &Turn) -> Result<(), Error>;
 
 impl<'p> Interpreter<'p> {
-    /// Calls `body` for each binding of `clauses`. Each call leaves at least `items` in a list.
-    pub fn unroll(&mut self, clauses: &'p [Clause], items: u64, body: Body<'_, 'p>) -> Result<Turn, Error> {
-        self.foresee(clauses, items)?;
+    /// Calls `body` for each binding of `clauses`.
+    pub fn unroll(&mut self, clauses: &'p [Clause], each: Yield, body: Body<'_, 'p>) -> Result<Turn, Error> {
+        self.foresee(clauses, each)?;
         let mut turn = Turn::default();
         self.run_clauses(clauses, true, &mut turn, body)?;
         Ok(turn)
@@ -76,12 +76,16 @@ impl<'p> Interpreter<'p> {
         turn: &mut Turn,
         body: Body<'_, 'p>,
     ) -> Result<(), Error> {
-        let scope = self.locals.len();
+        let (scope, counts) = (self.locals.len(), matches!((items, target), (Value::Range(..), Target::Name(_))));
         for place in 0..items.len().unwrap_or_default() as usize {
             self.spend(1)?;
-            match (items, self.locals.get_mut(scope)) {
-                // Counting on needs no new slot.
-                (Value::Range(..), Some((_, Value::Int(last)))) if matches!(target, Target::Name(_)) => *last += 1,
+            match (items, self.locals.get_mut(scope), target) {
+                // A plain name keeps its slot from turn to turn.
+                (_, Some((_, Value::Int(last))), _) if counts => *last += 1,
+                (Value::List(list), Some((_, last)), Target::Name(_)) => match (last, &list.items[place]) {
+                    (Value::Text(last), Value::Text(next)) if Arc::ptr_eq(last, next) => {}
+                    (last, next) => *last = next.clone(),
+                },
                 _ => {
                     self.locals.truncate(scope);
                     match items {
@@ -172,8 +176,10 @@ impl<'p> Interpreter<'p> {
     pub(super) fn comprehension(&mut self, comprehension: &'p Comprehension) -> Result<Value, Error> {
         let (mut items, mut conditions, mut leaves) = (Vec::new(), Vec::new(), 0);
         let keeps_turns = self.is_partial();
-        let turn =
-            self.unroll(&comprehension.clauses, comprehension.item.least_items(), &mut |interpreter, turn| {
+        let turn = self.unroll(
+            &comprehension.clauses,
+            Yield::Items(comprehension.item.least_items()),
+            &mut |interpreter, turn| {
                 let item = interpreter.item(&comprehension.item)?;
                 leaves += item.leaves();
                 limits::LIST_ITEMS.check(leaves)?;
@@ -183,7 +189,8 @@ impl<'p> Interpreter<'p> {
                 }
                 items.push(item);
                 Ok(())
-            })?;
+            },
+        )?;
         let defined = self.terms.and(turn.sources_defined);
         if let Some(span) = turn.filter {
             conditions.resize(items.len(), (TermId::TRUE, 0));

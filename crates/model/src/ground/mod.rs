@@ -25,6 +25,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use base::Base;
+pub(crate) use foresight::Yield;
 pub(crate) use functions::Builtin;
 pub(crate) use rules::{constant_list, instance};
 pub(crate) use value::{Filtered, Index, List, Open, Sort, Value, excerpt};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::loops::Turn;
 use super::shortcuts::REACH;
-use super::{Interpreter, Value};
+use super::{Interpreter, Value, Yield};
 use crate::engine::Stop;
 use crate::flat::{Hints, Sense, VarId};
 use crate::instance::{Goal, Origins, Rules, Site};
@@ -125,7 +125,7 @@ impl<'p> Interpreter<'p> {
                 _ => Err(interpreter.not_constant(whole.span, "a requirement").help("it belongs under [constraints]")),
             }
         };
-        self.unroll(clauses, 0, &mut check).map(drop)
+        self.unroll(clauses, Yield::Nothing, &mut check).map(drop)
     }
 
     fn unmet(&self, key: &str, condition: &Expr) -> Error {
@@ -154,7 +154,7 @@ impl<'p> Interpreter<'p> {
         rules.begin(Site { name: name.clone(), place: self.problem.place(whole.span), loop_names });
 
         let mut conditions = Vec::new();
-        let turn = self.unroll(clauses, 1, &mut |interpreter, turn| {
+        let turn = self.unroll(clauses, Yield::Rule, &mut |interpreter, turn| {
             let value = interpreter.eval(body)?;
             interpreter.conditions(&value, body, turn.kept, &mut conditions).map_err(|error| match &**name {
                 "minimize" | "maximize" => error.help(format!("`{name}` belongs under [objective]")),

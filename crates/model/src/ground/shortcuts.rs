@@ -30,22 +30,27 @@ impl Interpreter<'_> {
     fn stored_item(&self, target: &Expr, subscripts: &[Expr], reach: u32) -> Option<&Value> {
         let mut value = self.stored(target, reach)?;
         for subscript in subscripts {
-            if let Some(key) = self.quick_int(subscript, reach) {
-                value = item_at(value, key)?;
-                continue;
-            }
-            value = match (&subscript.kind, value) {
-                (Kind::Text(key), Value::Table(table)) => table.get(key)?,
-                _ => match (self.stored(subscript, reach)?, value) {
-                    (Value::Text(key), Value::Table(table)) => table.get(key)?,
-                    (Value::List(address), _) if address.is_constant() => {
-                        address.items.iter().try_fold(value, |value, key| item_at(value, key.as_int()?))?
-                    }
-                    _ => return None,
-                },
+            value = match self.quick_int(subscript, reach) {
+                Some(key) => item_at(value, key)?,
+                None => self.item_by_name(value, subscript, reach)?,
             };
         }
         (!matches!(value, Value::Failed(_))).then_some(value)
+    }
+
+    /// The item that a table's key or an address leads to. It is kept apart from the far commoner integers.
+    #[inline(never)]
+    fn item_by_name<'v>(&self, value: &'v Value, subscript: &Expr, reach: u32) -> Option<&'v Value> {
+        Some(match (&subscript.kind, value) {
+            (Kind::Text(key), Value::Table(table)) => table.get(key)?,
+            _ => match (self.stored(subscript, reach)?, value) {
+                (Value::Text(key), Value::Table(table)) => table.get(key)?,
+                (Value::List(address), _) if address.is_constant() => {
+                    address.items.iter().try_fold(value, |value, key| item_at(value, key.as_int()?))?
+                }
+                _ => return None,
+            },
+        })
     }
 
     #[inline(always)]

@@ -23,7 +23,7 @@ pub struct Rule {
 pub(crate) struct Site {
     pub name: Arc<str>,
     pub place: Place,
-    pub loop_names: Vec<Arc<str>>,
+    pub loop_names: Arc<[Arc<str>]>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -38,6 +38,17 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
+    /// A copy with room for `more` rules.
+    pub fn with_room(&self, more: usize) -> Self {
+        fn roomy<T: Clone>(items: &[T], more: usize) -> Vec<T> {
+            let mut copy = Vec::with_capacity(items.len() + more);
+            copy.extend_from_slice(items);
+            copy
+        }
+        let (terms, sites) = (roomy(&self.terms, more), roomy(&self.sites, 2));
+        Self { terms, sites, binding_ends: roomy(&self.binding_ends, more), bindings: roomy(&self.bindings, 2 * more) }
+    }
+
     pub fn len(&self) -> usize {
         self.terms.len()
     }

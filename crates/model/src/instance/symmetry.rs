@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::engine::{Stop, ValueMap};
 use crate::flat::{Choice, VarId};
-use crate::ground::{Interpreter, Sort, Value};
+use crate::ground::{Interpreter, Sort, Value, Yield};
 use crate::problem::{Mapping, Symmetry};
 use crate::syntax::ast::{Expr, Kind};
 use crate::terms::{Term, TermId};
@@ -47,7 +47,7 @@ impl<'a> Symmetries<'a> {
         let revisit = || Interpreter::revisit(instance, stop).expect("the instance has a source");
         let [open, _] = symmetries.interpreters.insert([revisit(), revisit()]);
         for declaration in &source.problem.0.symmetries {
-            let unrolled = open.unroll(&declaration.clauses, 0, &mut |interpreter, turn| {
+            let unrolled = open.unroll(&declaration.clauses, Yield::Nothing, &mut |interpreter, turn| {
                 if turn.kept != TermId::TRUE {
                     return Err(Error::new("a symmetry's `for` and `if` must not depend on variables"));
                 }
@@ -91,7 +91,7 @@ impl<'a> Symmetries<'a> {
     /// The image of a solution, which may lie outside the domains. `aux` variables keep their values.
     pub fn apply(&mut self, map: usize, solution: &[i64]) -> Result<Vec<i64>, Error> {
         let mut image = solution.to_vec();
-        let mut written = vec![false; solution.len()];
+        let mut written: smallvec::SmallVec<[bool; 128]> = smallvec::smallvec![false; solution.len()];
         let mut is_assigned = false;
         for (rule, mapping) in self.maps[map].declaration.rules.iter().enumerate() {
             for var in self.array(&mapping.from.array).vars.clone().map(VarId) {

@@ -108,6 +108,7 @@ pub(crate) fn lower(instance: &Instance, options: &Lowering, stop: &Stop) -> Res
 impl<'a> Lowerer<'a> {
     fn new(instance: &'a Instance, separate: bool, stop: &'a Stop) -> Self {
         let mut model = FlatModel { hints: instance.hints.clone(), ..FlatModel::default() };
+        model.variables.reserve_exact(instance.domains.len());
         for array in &instance.arrays {
             for var in array.vars.clone() {
                 model.add_variable(

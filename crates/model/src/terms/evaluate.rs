@@ -87,7 +87,7 @@ impl Evaluator {
     pub fn new(terms: &Terms, roots: impl IntoIterator<Item = TermId>) -> Self {
         let mut needed = vec![false; terms.len()];
         roots.into_iter().for_each(|root| needed[root.index()] = true);
-        let mut order = Vec::new();
+        let mut order = Vec::with_capacity(terms.len().min(1 << 10));
         for id in terms.ids_from(0).rev() {
             if needed[id.index()] && terms.as_constant(id).is_none() {
                 terms[id].for_each_operand(|operand| needed[operand.index()] = true);

@@ -57,6 +57,7 @@ impl Builder {
     /// A builder with the model's variables, as far as `narrowed` has left them values, and no constraints.
     pub fn new(model: &FlatModel, narrowed: Option<&Store>, purpose: Purpose, stop: &Stop) -> Self {
         let mut store = Store::default();
+        store.reserve(model.variables.len());
         if matches!(purpose, Purpose::Learn | Purpose::Trace) {
             store.explain_everything();
         }

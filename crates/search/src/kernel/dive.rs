@@ -65,8 +65,9 @@ impl Diver {
         })
     }
 
-    /// Hands over the solutions that hold none of `dropped`, within `limit`. Tells whether they were all, and the nodes.
-    pub fn list(&self, dropped: &[u32], limit: Cost, emit: Emit<'_>) -> (bool, u64) {
+    /// Hands over the solutions that hold all of `given` and none of `dropped`, within `limit`. Tells whether they were
+    /// all, and the nodes.
+    pub fn list(&self, given: &[u32], dropped: &[u32], limit: Cost, emit: Emit<'_>) -> (bool, u64) {
         let (blocks, mut planes) = (&self.lanes.blocks[..], self.root.clone());
         self.lanes.rule_out(&mut planes, dropped);
         let budget = (limit / (20.0 + planes.len() as f64)) as u64;
@@ -81,7 +82,7 @@ impl Diver {
             forced: vec![(0, 0); LANES * blocks.len()],
             is_forced: vec![false; self.covers.len()],
         };
-        let end = dispatch!(self.level, simd => dive.search(simd, budget, emit));
+        let end = dispatch!(self.level, simd => dive.search(simd, given, budget, emit));
         (end.is_ok(), dive.steps)
     }
 }
@@ -110,7 +111,13 @@ struct Fork {
 
 impl Dive<'_> {
     #[inline(always)]
-    fn search<S: Simd>(&mut self, simd: S, budget: u64, emit: Emit<'_>) -> Result<(), Stopped> {
+    fn search<S: Simd>(&mut self, simd: S, given: &[u32], budget: u64, emit: Emit<'_>) -> Result<(), Stopped> {
+        for &option in given {
+            if !self.diver.lanes.is_live(&self.planes, option) {
+                return Ok(());
+            }
+            self.choose(simd, option as u16);
+        }
         let (shape, width) = (Ragged::new(self.blocks), self.planes.len());
         let (mut forks, mut planes) = (Vec::with_capacity(8), Vec::with_capacity(8 * width));
         while self.steps <= budget {

@@ -135,6 +135,12 @@ impl Lanes {
         options.iter().for_each(|&option| clear_option(node, &self.bits, &self.bit_starts, option));
     }
 
+    /// Whether an option that was live in the layout still is in a node.
+    pub fn is_live(&self, node: &[Plane], option: u32) -> bool {
+        let bit = self.bits[self.bit_starts[option as usize] as usize] as usize;
+        node[bit / (8 * LANES)].0[bit / 8 % LANES] >> (bit % 8) & 1 != 0
+    }
+
     /// For each live option, the lanes that it covers.
     pub fn lanes_by_option(&self) -> Lists {
         let by_lane: Lists = self.items.iter().map(|&item| self.groups[item].iter().copied()).collect();

@@ -5,12 +5,14 @@
 
 mod policy;
 pub(super) mod strategy;
+mod swaps;
 
 use bezzel_model::engine::{Outcome, Settings, Sink, Stopped};
 use bezzel_model::flat::{FlatModel, Objective, Sense, ValueOrder};
 
-pub(super) use self::policy::{Kind, can_learn};
+pub(super) use self::policy::{Kind, Traits, can_learn};
 use self::strategy::{Dives, Prospect, Strategy, Systematic};
+use self::swaps::{Permutation, Swaps};
 use super::bounding::Bound;
 use super::branch::{Brancher, Value};
 use super::builder::Purpose;
@@ -61,6 +63,7 @@ struct Task<'a> {
     model: &'a FlatModel,
     objective: Option<Objective>,
     bound: Option<Bound>,
+    permutation: Option<Permutation>,
     settings: &'a Settings,
 }
 
@@ -89,6 +92,10 @@ impl Task<'_> {
 
     fn build(&self, kind: Kind) -> Result<Box<dyn Strategy>, Stopped> {
         let (model, seed) = (self.model, self.settings.seed);
+        if let (Kind::Swaps, Some(permutation)) = (kind, &self.permutation) {
+            let solver = setup::solver(model, Purpose::Enumerate, None, &self.settings.stop)?;
+            return Ok(Box::new(Swaps::new(solver, permutation.clone(), seed)));
+        }
         let purpose = if kind == Kind::Learning { Purpose::Learn } else { Purpose::Dive };
         let mut solver =
             setup::solver(model, purpose, self.bound.as_ref().filter(|_| kind == Kind::Bounded), &self.settings.stop)?;
@@ -108,7 +115,7 @@ impl Task<'_> {
         }
         Ok(match kind {
             Kind::Systematic | Kind::Bounded => Box::new(Systematic::new(Tree::new(solver, brancher))),
-            Kind::Dives => Box::new(Dives::new(Tree::new(solver, brancher))),
+            Kind::Dives | Kind::Swaps => Box::new(Dives::new(Tree::new(solver, brancher))),
             Kind::Learning => {
                 Box::new(Learner::new(model, solver, brancher, self.objective, self.settings.memory_limit))
             }
@@ -212,9 +219,9 @@ pub(super) fn solve(
     solve_with(policy::team, model, objective, budget, settings, sink)
 }
 
-/// Solves with the strategies that `team` picks, once it knows whether there is a relaxation.
+/// Solves with the strategies that `team` picks, once it knows what was recognised.
 pub(super) fn solve_with(
-    team: impl FnOnce(&FlatModel, bool) -> Vec<(Kind, u64)>,
+    team: impl FnOnce(&FlatModel, Traits) -> Vec<(Kind, u64)>,
     model: &FlatModel,
     objective: Option<Objective>,
     budget: &mut u64,
@@ -222,8 +229,9 @@ pub(super) fn solve_with(
     sink: &mut dyn Sink,
 ) -> Outcome {
     let bound = objective.and_then(|objective| Bound::recognise(model, objective));
-    let team = team(model, bound.is_some());
-    let task = Task { model, objective, bound, settings };
+    let permutation = objective.is_none().then(|| Permutation::recognise(model)).flatten();
+    let team = team(model, Traits { has_relaxation: bound.is_some(), is_permutation: permutation.is_some() });
+    let task = Task { model, objective, bound, permutation, settings };
     let mut members: Vec<Member> = team.iter().map(|&(kind, share)| Member::new(kind, share)).collect();
     let mut outcome = Outcome { method: METHOD, ..Outcome::default() };
     let (mut best, mut floor) = (task.dispatch().ok().flatten(), None::<i128>);

@@ -23,10 +23,19 @@ pub(in crate::general) enum Kind {
     Dives,
     /// Clause learning.
     Learning,
+    /// Local search over a permutation.
+    Swaps,
+}
+
+/// What was recognised in a model.
+#[derive(Clone, Copy)]
+pub(in crate::general) struct Traits {
+    pub has_relaxation: bool,
+    pub is_permutation: bool,
 }
 
 /// The strategies, most promising first, each with its usual share of the work.
-pub(super) fn team(model: &FlatModel, has_relaxation: bool) -> Vec<(Kind, u64)> {
+pub(super) fn team(model: &FlatModel, traits: Traits) -> Vec<(Kind, u64)> {
     let is_scheduling = |constraint: &Constraint| {
         matches!(
             constraint,
@@ -36,7 +45,8 @@ pub(super) fn team(model: &FlatModel, has_relaxation: bool) -> Vec<(Kind, u64)> 
     let (schedules, is_hinted) = (model.constraints.iter().any(is_scheduling), model.hints != Hints::default());
     let mut team = Vec::new();
     team.extend(is_hinted.then_some((Kind::Systematic, 48)));
-    team.extend(has_relaxation.then_some((Kind::Bounded, 16)));
+    team.extend(traits.has_relaxation.then_some((Kind::Bounded, 16)));
+    team.extend(traits.is_permutation.then_some((Kind::Swaps, 12)));
     let mut pair = [(Kind::Dives, if schedules { 2 } else { 4 }), (Kind::Learning, if schedules { 32 } else { 16 })];
     if schedules {
         pair.reverse();

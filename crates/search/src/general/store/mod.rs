@@ -191,6 +191,13 @@ impl Store {
         VarId(self.cells.len() as u32 - 1)
     }
 
+    /// Makes room for so many more variables, and a few.
+    pub fn reserve(&mut self, variables: usize) {
+        self.cells.reserve_exact(variables + 16);
+        self.root_bounds.reserve_exact(variables + 16);
+        Arc::make_mut(&mut self.initial).reserve_exact(variables + 16);
+    }
+
     /// All variables.
     pub fn vars(&self) -> impl ExactSizeIterator<Item = VarId> + Clone + use<> {
         (0..self.cells.len() as u32).map(VarId)

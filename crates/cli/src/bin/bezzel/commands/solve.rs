@@ -137,6 +137,7 @@ impl Solve {
             return with_proof(report, run, &self.solving, solver, &answer);
         }
         let mut printer = Printer::new(solver.instance(), run.format());
+        report.solutions.reserve(1000);
         for (place, values) in found.iter().enumerate() {
             let other = found.get(1 - place).map(Vec::as_slice);
             printer.print_marked(&mut report.solutions, values, other)?;

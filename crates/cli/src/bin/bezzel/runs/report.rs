@@ -59,6 +59,7 @@ impl Report {
     /// The fields and the exit code that follow from an answer. With `stats`, also the work as a note.
     pub fn of(answer: &Answer, engine: Option<&str>, times: Option<Times>, stats: bool) -> Self {
         let mut report = Self { exit: if answer.complete { Exit::Answered } else { Exit::Limit }, ..Self::default() };
+        report.fields.0.reserve(12);
         // Whoever reads only the status must not take a run that was cut short for a whole one.
         let is_half_done = answer.status == Status::Optimal && !answer.complete;
         report.set("status", if is_half_done { Status::Satisfiable } else { answer.status }.name());
