@@ -81,7 +81,7 @@ fn input_past_a_limit_is_refused_by_name() {
         (&chain, "x > d0".into(), "defines in a chain"),
         ("", "len([0] * 50000001) > x".into(), "items in a list"),
         ("", "len([[i, j] for i in 1..10000 for j in 1..10000]) > x".into(), "items in a list"),
-        ("", "x != i + j for i in 1..11000 for j in i + 1..11000".into(), "items in a list"),
+        ("", "x != i + j for i in 1..11000 for j in i + 1..11000".into(), "too many constraints"),
         ("", "len(combinations(1..100, 10)) > x".into(), "items in a list"),
         ("", "i + j > x for i in 1..100000 for j in 1..100000 if false".into(), "steps of unrolling"),
         ("", "matches([x], '.* 1 .{20}')".into(), "states of a pattern"),

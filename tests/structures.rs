@@ -153,3 +153,28 @@ fn large_magic_squares_are_found_by_swapping() {
     }
     bezzel("solve magic-square -p n=5 --where 'sum(cell[1, ..4]) <= 20'").ok().prints("no solution");
 }
+
+/// The search first meets a pigeonhole without a solution, so that the hunt and the search both find some of the rest.
+#[test]
+fn solutions_behind_a_barren_start_are_each_found_once() {
+    for (seed, (free, apart)) in [(1, 0), (3, 0), (11, 0), (5, 1)].into_iter().enumerate() {
+        let scratch = Scratch::with(
+            "p.toml",
+            format!(
+                "[vars]\ngate = {{ index = '1..{free}', domain = '0..1' }}\nhome = {{ index = '1..10', domain = '1..10' }}\n\
+                 spare = {{ domain = '1..3', aux = true }}\n[constraints]\n\
+                 alone = 'count(home, h) <= 1 for h in 1..10'\n\
+                 barren = 'gate[1] == 0 or {apart} == 1 and gate[{free}] == 0 -> all(h < 10 for h in home)'\n\
+                 fruitful = 'gate[1] == 1 and ({apart} == 0 or gate[{free}] == 1) -> home == 1..10'\n\
+                 either = 'spare != g + 1 for g in gate'"
+            ),
+        );
+        let expected = 1u64 << (free - 1 - apart);
+        let run =
+            |command: &str| scratch.bezzel(&format!("{command} p.toml --method backtrack --seed {seed} --json")).ok();
+        let solutions = run("solve --all").solutions();
+        assert_eq!((solutions.len() as u64, solutions.iter().map(ToString::to_string).all_unique()), (expected, true));
+        assert_eq!(run("count").counts(), [expected]);
+        assert!(run("count").result()["stats"]["work"].is_u64(), "there was no hunt");
+    }
+}

@@ -100,7 +100,7 @@ impl Compare {
             if self.side_by_side {
                 fields["solution"] = json!(side.solution.as_ref().map(Solution::vars));
             }
-            engines.insert(side.engine.into(), fields.into());
+            engines.insert(side.engine.into(), fields);
             report.notes += &part.notes;
         }
         report.set("verdict", verdict);
