@@ -3,6 +3,7 @@
 //! In each round, each strategy gets a fixed amount of work and sees only what was known when the round began. Their
 //! findings are then read in a fixed order. So a round may run on one thread or several, with the same result.
 
+mod permutation;
 mod policy;
 pub(super) mod strategy;
 mod swaps;
@@ -10,9 +11,10 @@ mod swaps;
 use bezzel_model::engine::{Outcome, Settings, Sink, Stopped};
 use bezzel_model::flat::{FlatModel, Objective, Sense, ValueOrder};
 
+use self::permutation::Permutation;
 pub(super) use self::policy::{Kind, Traits, can_learn};
 use self::strategy::{Dives, Prospect, Strategy, Systematic};
-use self::swaps::{Permutation, Swaps};
+use self::swaps::Swaps;
 use super::bounding::Bound;
 use super::branch::{Brancher, Value};
 use super::builder::Purpose;

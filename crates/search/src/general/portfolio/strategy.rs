@@ -14,6 +14,9 @@ const DIVE_UNIT: u64 = 32;
 const NEIGHBOURHOOD_FAILURES: u64 = 128;
 /// A systematic search is promising if it looks set to end within this many times the work that it has done.
 const HORIZON: f64 = 128.0;
+/// One that has found nothing in this much work, and looks set to take this many times as much, is not.
+const LONG_WORK: f64 = 3e7;
+const FAR_HORIZON: f64 = 1e6;
 
 /// How a strategy judges its own chances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +82,13 @@ impl Strategy for Systematic {
             self.marks = [self.marks[1], (work, left)];
         }
         let pace = (self.marks[0].1 - left) / (work - self.marks[0].0);
-        if left < pace * HORIZON * work { Prospect::Good } else { Prospect::Fair }
+        if left < pace * HORIZON * work {
+            Prospect::Good
+        } else if self.tree.demand.is_none() && work > LONG_WORK && left > pace * FAR_HORIZON * work {
+            Prospect::Poor
+        } else {
+            Prospect::Fair
+        }
     }
 
     fn report(&mut self, stats: &mut Stats) {
