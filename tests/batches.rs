@@ -102,7 +102,7 @@ fn a_column_from_a_spreadsheet_gives_its_cells() {
         let results = scratch.bezzel(&format!("count p.toml --each s=@{file} --json")).ok().lines("result");
         results.iter().map(|result| result["params"]["s"].as_str().unwrap().to_owned()).collect_vec()
     };
-    assert_eq!(values("a.csv", "\"12\"\n,,\n34,,\n\"5,\"\"6\";\n7,,8,\n"), ["12", "34", "5,\"6", "7,,8,"]);
+    assert_eq!(values("a.csv", "\"12\"\n,,\n34,,\n\"5,\"\"6\",\n7,,8,\n"), ["12", "34", "5,\"6", "7,,8,"]);
     assert_eq!(values("a.tsv", "\t1\t2\t\n3\t\n"), ["\t1\t2\t", "3"]);
     assert_eq!(values("a.txt", " \"12\" \n34,,\n"), ["\"12\"", "34,,"]);
 }

@@ -50,6 +50,29 @@ fn a_header_picks_the_column_for_each() {
 }
 
 #[test]
+fn a_sheet_has_one_separator_and_its_cells_may_hold_anything() {
+    let scratch = Scratch::with("p.toml", "[params]\ns = ''\n[vars]\nx = 'bool'");
+    for (file, text, expected) in [
+        ("a.tsv", "id\ts\n1,4\ta,b;c\n", vec![(2, "a,b;c")]),
+        ("a.csv", "id,s\nv1;4,8\n", vec![(2, "8")]),
+        ("a.csv", "# a, b\nid;s\n1,5;8,5\n", vec![(3, "8,5")]),
+        ("a.csv", "id,s\r\n\r\n1,\"ab\r\ncd\"\r\n2,e", vec![(3, "ab\ncd"), (5, "e")]),
+        ("a.csv", "id,s\n#1,6\n# a comment\n3,8\n", vec![(2, "6"), (4, "8")]),
+        ("a.csv", "s\na;b\n", vec![(2, "a;b")]),
+    ] {
+        scratch.write(file, text);
+        let results = scratch.bezzel(&format!("count p.toml --each s=@{file} --json")).ok().lines("result");
+        let read =
+            results.iter().map(|result| (result["line"].as_u64().unwrap(), result["params"]["s"].as_str().unwrap()));
+        assert_eq!(read.collect::<Vec<_>>(), expected, "{text}");
+    }
+    scratch.write("a.csv", "s\n\"ab\ncd\n");
+    scratch.bezzel("count p.toml --each s=@a.csv").exits(2).warns("line 2 opens a quote");
+    scratch.write("a.csv", "id,s\n1,a,b\n");
+    scratch.bezzel("count p.toml --each s=@a.csv").exits(2).warns("more cells than the header");
+}
+
+#[test]
 fn typography_and_strings_of_digits_are_named() {
     let scratch = Scratch::with("curly.toml", "[vars]\nx = “1..3”\n");
     scratch.bezzel("count curly.toml").exits(2).warns("curly quotes");

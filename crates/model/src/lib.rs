@@ -18,7 +18,6 @@ mod meaning;
 mod panel;
 mod pattern;
 mod problem;
-pub mod sheet;
 mod syntax;
 mod terms;
 

@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 use super::text::{Pieces, characters, numbered_lines};
 use super::{Arguments, Interpreter, Value};
-use crate::sheet::{self, SEPARATORS};
 use crate::{Error, counted, limits};
 
+const SEPARATORS: [char; 3] = [',', ';', '\t'];
 const BLANK: &str = ".";
 
 type Row<'t> = Vec<Cow<'t, str>>;
@@ -70,8 +70,20 @@ fn uneven(widths: &[(usize, usize)]) -> Error {
     ))
 }
 
+/// The cells of a line with separators of any kind. One in double quotes may hold separators, and doubled quotes.
 fn separated(line: &str) -> Row<'_> {
-    sheet::cells(line).map(|cell| if cell.is_empty() { BLANK.into() } else { cell }).collect()
+    let mut is_quoted = false;
+    let ends_cell = |c: char| {
+        is_quoted ^= c == '"';
+        !is_quoted && SEPARATORS.contains(&c)
+    };
+    let unquoted = line.split(ends_cell).map(str::trim).map(|cell| {
+        match cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            Some(quoted) => Cow::from(quoted.trim().replace("\"\"", "\"")),
+            None => cell.into(),
+        }
+    });
+    unquoted.map(|cell| if cell.is_empty() { BLANK.into() } else { cell }).collect()
 }
 
 fn with_shape(text: &str, height: i64, width: i64) -> Result<Vec<Row<'_>>, Error> {

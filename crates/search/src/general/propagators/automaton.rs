@@ -214,6 +214,7 @@ impl<const SMALL: bool> Propagator for Regular<SMALL> {
                 }
             }
             if !position.may_be_other(store) {
+                // Its listed values were all dealt with above.
             } else if Self::leads_into(&self.shifts[other], here, ahead) {
                 Self::advance(&self.shifts[other], here, next, u64::MAX);
             } else if next.iter().any(|&states| states != 0) {

@@ -77,7 +77,7 @@ impl Propagator for Cardinality {
         store.spend(2 * (self.items.len() + self.values.len()));
         for (place, (&value, &count)) in self.values.iter().zip(&self.counts).enumerate() {
             let [sure, possible] = self.tallies[place].map(i128::from);
-            let why = |kind| Why::hint(place * 4 + kind);
+            let why = |kind| Why::at(place, kind);
             store.set_min(count, sure, why(COUNT_RAISED))?;
             store.set_max(count, possible, why(COUNT_LOWERED))?;
             let is_full = store.max(count) == sure;
@@ -85,7 +85,9 @@ impl Propagator for Cardinality {
                 store.spend(self.items.len());
                 for &item in &self.items {
                     if store.is_fixed(item.var) || !store.has(item, value) {
-                    } else if is_full {
+                        continue;
+                    }
+                    if is_full {
                         store.exclude(item, value, why(FULL))?;
                     } else {
                         store.set(item.equals(value), why(SHORT))?;
@@ -97,7 +99,8 @@ impl Propagator for Cardinality {
     }
 
     fn explain(&mut self, _: Option<Lit>, hint: usize, past: Past<'_>, reason: &mut Vec<Lit>) {
-        let (kind, value, count) = (hint % 4, self.values[hint / 4], self.counts[hint / 4]);
+        let (place, kind) = Why::split(hint);
+        let (value, count) = (self.values[place], self.counts[place]);
         let wants_takers = kind == COUNT_RAISED || kind == FULL;
         let decided = self.items.iter().map(|item| if wants_takers { item.equals(value) } else { !item.equals(value) });
         reason.extend(decided.filter(|&lit| past.is_true(lit)));

@@ -38,7 +38,7 @@ struct Element {
     places: Vec<usize>,
 }
 
-/// Hints are a kind, in two bits, and a place.
+/// The kinds of hint.
 const PLACE_GONE: usize = 0;
 const RESULT_NARROWED: usize = 1;
 const ITEM_NARROWED: usize = 2;
@@ -90,7 +90,7 @@ impl Propagator for Element {
                 self.places[kept] = place;
                 kept += 1;
             } else {
-                store.exclude(index, place as i64, Why::hint(place * 4 + PLACE_GONE))?;
+                store.exclude(index, place as i64, Why::at(place, PLACE_GONE))?;
             }
         }
         let why = Why::hint(RESULT_NARROWED);
@@ -104,7 +104,7 @@ impl Propagator for Element {
             }
         }
         if let [place] = self.places[..kept] {
-            let (item, why) = (self.items[place], Why::hint(place * 4 + ITEM_NARROWED));
+            let (item, why) = (self.items[place], Why::at(place, ITEM_NARROWED));
             store.set_min(item, store.min(result), why)?;
             store.set_max(item, store.max(result), why)?;
             if self.by_words {
@@ -115,8 +115,9 @@ impl Propagator for Element {
     }
 
     fn explain(&mut self, lit: Option<Lit>, hint: usize, past: Past<'_>, reason: &mut Vec<Lit>) {
-        let (place, item) = (hint / 4, self.items[hint / 4]);
-        match (hint % 4, lit) {
+        let (place, kind) = Why::split(hint);
+        let item = self.items[place];
+        match (kind, lit) {
             (ITEM_NARROWED, Some(lit)) => {
                 reason.extend([self.index.equals(place as i64), translate(lit, item, self.result)]);
             }

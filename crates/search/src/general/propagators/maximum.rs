@@ -37,7 +37,7 @@ impl Propagator for Maximum {
     }
 
     fn react(&mut self, tag: usize, store: &mut Store) -> Result<bool, Conflict> {
-        store.set_min(self.result, store.min(self.items[tag]), Why::hint(tag * 4 + RESULT_RAISED))?;
+        store.set_min(self.result, store.min(self.items[tag]), Why::at(tag, RESULT_RAISED))?;
         let [first, second] = self.reaching;
         Ok(first == second
             || store.max(self.items[first]) < store.max(self.result)
@@ -50,7 +50,7 @@ impl Propagator for Maximum {
         // Ties go to late items, which the search tends to fix last.
         let mut best = [(i128::MIN, 0); 2];
         for (place, &item) in self.items.iter().enumerate() {
-            store.set_max(item, most, Why::hint(place * 4 + ITEM_LOWERED))?;
+            store.set_max(item, most, Why::at(place, ITEM_LOWERED))?;
             let reach = (store.max(item), place);
             best = [best[0].max(reach), best[1].max(best[0].min(reach))];
         }
@@ -67,8 +67,9 @@ impl Propagator for Maximum {
     }
 
     fn explain(&mut self, lit: Option<Lit>, hint: usize, _: Past<'_>, reason: &mut Vec<Lit>) {
-        let (Some(lit), item) = (lit, self.items[hint / 4]) else { return };
-        match hint % 4 {
+        let (place, kind) = Why::split(hint);
+        let (Some(lit), item) = (lit, self.items[place]) else { return };
+        match kind {
             RESULT_RAISED => reason.push(translate(lit, self.result, item)),
             RESULT_LOWERED => reason.extend(self.items.iter().map(|&item| translate(lit, self.result, item))),
             _ => reason.push(translate(lit, item, self.result)),

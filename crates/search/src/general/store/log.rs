@@ -38,6 +38,18 @@ impl Why {
         Self(hint as u32 & !Self::STORED)
     }
 
+    /// A hint of a place, and of one of four kinds of pruning there.
+    #[inline]
+    pub const fn at(place: usize, kind: usize) -> Self {
+        Self::hint(place * 4 + kind)
+    }
+
+    /// The place and the kind that [`Self::at`] made a hint of.
+    #[inline]
+    pub const fn split(hint: usize) -> (usize, usize) {
+        (hint / 4, hint % 4)
+    }
+
     /// The hint, unless the reason was given in full.
     #[inline]
     pub fn as_hint(self) -> Option<usize> {

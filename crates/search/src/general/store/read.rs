@@ -7,7 +7,7 @@ use bezzel_model::flat::{Lit, Test, VarId, View};
 
 use super::{Cell, SMALL, Shape, Store};
 
-/// The literal `view <= bound`.
+/// [`View::at_most`], with a short cut for the usual scales.
 #[inline]
 pub(in crate::general) fn at_most(view: View, bound: i128) -> Lit {
     match (view.scale, i64::try_from(bound - i128::from(view.offset))) {
@@ -39,7 +39,7 @@ pub(super) fn span_mask(first: i64, last: i64) -> u64 {
     (u64::MAX << first.max(0)) & (u64::MAX >> (63 - last.min(63)))
 }
 
-/// The value of the variable at which `view` is `value`.
+/// [`View::preimage`], with a short cut for the usual scale.
 #[inline(always)]
 pub(super) fn preimage(view: View, value: i64) -> Option<i64> {
     if view.scale == 1 {

@@ -66,9 +66,9 @@ impl Batch {
                     let error = Error::file("use", Path::new(path), "it is empty");
                     return Err(error.help(format!("if no text is what you mean, write -p {name}=")));
                 }
-                fixed.insert(name.clone(), parse_value(name, source.text(), default)?);
+                fixed.insert(name.clone(), parse_value("-p", name, source.text(), default)?);
             } else {
-                fixed.insert(name.clone(), parse_value(name, text, default)?);
+                fixed.insert(name.clone(), parse_value("-p", name, text, default)?);
             }
         }
         problem = problem.with_params(fixed.clone())?;
@@ -121,10 +121,10 @@ impl Batch {
             let width = lines.number(lines.len() - 1).ilog10() as usize + 1;
             frame.labels.insert(0, Label { name: "line".into(), value: number as i64, width });
             frame.line = Some((lines.source().clone(), number));
-            if rest == 0 && lines.has_unnamed_columns(rest) {
+            if rest == 0 && lines.has_unnamed_columns() {
                 frame.advice = Some(format!("to read one column, give it the header `{name}` on the first line"));
             }
-            let value = parse_value(name, &lines.text(rest)?, self.problem.default_of(name)?)?;
+            let value = parse_value("--each", name, lines.text(rest)?, self.problem.default_of(name)?)?;
             frame.params.insert(name.clone(), value.clone());
             varied.insert(name.clone(), value);
         }
@@ -160,18 +160,21 @@ impl Span {
 }
 
 /// The text itself for a param whose default is a string, and otherwise a TOML value.
-fn parse_value(name: &str, text: &str, default: &Data) -> Result<Data, Error> {
+fn parse_value(option: &str, name: &str, text: &str, default: &Data) -> Result<Data, Error> {
     let example = match default {
         Data::Text(_) => return Ok(text.into()),
+        Data::Int(_) if option != "-p" => "an integer, such as 12",
         Data::Int(_) => "an integer, such as 12, or a range, such as 4..12",
         Data::Bool(_) => "true or false",
         Data::List(_) => "an array, such as [1, 2] or ['red', 'green']",
         Data::Table(_) | Data::Unknown => "a table, such as { a = 1, b = 2 }",
     };
-    let source = || Source::new(&format!("-p {name}"), text.trim());
+    let source = || Source::new(&format!("{option} {name}"), text.trim());
     toml::de::ValueDeserializer::parse(text.trim()).and_then(Data::deserialize).map_err(|error| {
         let place = Place { source: source(), span: error.span().unwrap_or(0..text.trim().len()) };
         let fault = bezzel::model::Error::new(format!("this is no value for `{name}`")).at(place);
-        fault.label(error.message()).help(format!("`{name}` takes {example}")).into()
+        // TOML takes a bare word for a misspelt boolean or number.
+        let is_word = text.trim().chars().all(char::is_alphabetic);
+        fault.label(if is_word { "" } else { error.message() }).help(format!("`{name}` takes {example}")).into()
     })
 }

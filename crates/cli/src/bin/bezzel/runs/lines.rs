@@ -1,46 +1,70 @@
-//! The lines of a file for `--each`.
+//! The lines of a file for `--each`, or the rows of a spreadsheet.
 
-use std::borrow::Cow;
-use std::ops::Range;
 use std::path::Path;
 
 use bezzel::Error;
 use bezzel::model::Source;
-use bezzel::model::sheet::{SEPARATORS, cells};
+use csv::StringRecord;
 
 /// The lines that are neither blank nor a `#` comment.
 pub struct Lines {
     source: Source,
-    /// Whether a spreadsheet may have quoted the lines and padded them with empty cells.
-    is_sheet: bool,
-    /// The place of the column that a header gives the param's name.
-    column: Option<usize>,
-    /// Each line's number and bytes.
-    lines: Vec<(usize, Range<usize>)>,
+    /// Each one's number in the file, and its value or what its row has instead.
+    lines: Vec<(usize, Result<String, &'static str>)>,
+    /// Whether a header could pick one of the first row's several cells, and none does.
+    has_unnamed_columns: bool,
+}
+
+/// A row of a spreadsheet that has something in it.
+struct Row<'t> {
+    number: usize,
+    text: &'t str,
+    cells: StringRecord,
 }
 
 impl Lines {
+    /// In a `.csv` or `.tsv` file, a header that names `param` picks its column.
     pub fn read(path: &Path, param: &str) -> Result<Self, Error> {
         let source = bezzel::read_source(path)?;
-        let is_sheet =
-            path.extension().is_some_and(|end| ["csv", "tsv"].iter().any(|kind| end.eq_ignore_ascii_case(kind)));
-        let is_padding = |c: char| c.is_whitespace() || is_sheet && SEPARATORS.contains(&c);
-        let (mut lines, mut offset) = (Vec::new(), 0);
-        for (number, line) in (1..).zip(source.text().split('\n')) {
-            if !line.chars().all(is_padding) && !line.trim_start().starts_with('#') {
-                lines.push((number, offset..offset + line.len()));
+        let mut lines = Self { source: source.clone(), lines: Vec::new(), has_unnamed_columns: false };
+        match path.extension().and_then(|end| end.to_ascii_lowercase().into_string().ok()).as_deref() {
+            Some("tsv") => lines.add_rows(rows(source.text(), b'\t', path)?, param),
+            Some("csv") => lines.add_rows(rows(source.text(), separator(source.text()), path)?, param),
+            _ => {
+                let filled =
+                    (1..).zip(source.text().lines()).filter(|line| !line.1.trim().is_empty() && !is_comment(line.1));
+                lines.lines.extend(filled.map(|(number, line)| (number, Ok(whole(line)))));
             }
-            offset += line.len() + 1;
         }
-        let header = lines.first().map(|line| &source.text()[line.1.clone()]).filter(|_| is_sheet);
-        let column = header.and_then(|header| cells(header).position(|name| name.eq_ignore_ascii_case(param)));
-        if column.is_some() {
-            lines.remove(0);
-        }
-        if lines.is_empty() {
+        if lines.lines.is_empty() {
             return Err(Error::file("use", path, "it has no line that is neither blank nor a # comment"));
         }
-        Ok(Self { source, is_sheet, column, lines })
+        Ok(lines)
+    }
+
+    fn add_rows(&mut self, rows: Vec<Row<'_>>, param: &str) {
+        let mut rows = rows.into_iter().skip_while(|row| is_comment(row.text)).peekable();
+        let Some(first) = rows.peek() else { return };
+        let (width, column) = (first.cells.len(), first.cells.iter().position(|name| name.eq_ignore_ascii_case(param)));
+        let is_single = |row: &Row<'_>| row.cells.iter().skip(1).all(str::is_empty);
+        self.has_unnamed_columns = column.is_none() && !is_single(first);
+        // Under a header of several columns, `#1` is as likely to start a row as a comment.
+        let is_data =
+            |row: &Row<'_>| !is_comment(row.text) || (column.is_some() && width > 1 && row.cells.len() == width);
+        for row in rows.skip(column.is_some().into()).filter(is_data) {
+            let value = match column.filter(|_| width > 1) {
+                Some(_) if row.cells.iter().skip(width).any(|cell| !cell.is_empty()) => {
+                    Err("more cells than the header")
+                }
+                Some(column) => match row.cells.get(column) {
+                    None | Some("") => Err("nothing in the param's column"),
+                    Some(cell) => Ok(cell.to_owned()),
+                },
+                None if is_single(&row) => Ok(row.cells[0].to_owned()),
+                None => Ok(whole(row.text)),
+            };
+            self.lines.push((row.number, value));
+        }
     }
 
     pub fn source(&self) -> &Source {
@@ -56,22 +80,49 @@ impl Lines {
         self.lines[place].0
     }
 
-    /// Whether a header could pick one of the line's several cells, and none does.
-    pub fn has_unnamed_columns(&self, place: usize) -> bool {
-        self.is_sheet && self.column.is_none() && self.text(place).is_ok_and(|text| text.contains(SEPARATORS))
+    pub fn has_unnamed_columns(&self) -> bool {
+        self.has_unnamed_columns
     }
 
     /// The value that a line gives.
-    pub fn text(&self, place: usize) -> Result<Cow<'_, str>, Error> {
-        let line = &self.source.text()[self.lines[place].1.clone()];
-        if let Some(column) = self.column {
-            let cell = cells(line).nth(column).filter(|cell| !cell.is_empty());
-            return cell.ok_or_else(|| Error::invalid(format!("the line has nothing in column {}", column + 1)));
+    pub fn text(&self, place: usize) -> Result<&str, Error> {
+        self.lines[place].1.as_deref().map_err(|fault| Error::invalid(format!("the row has {fault}")))
+    }
+}
+
+fn is_comment(line: &str) -> bool {
+    line.trim_start().starts_with('#')
+}
+
+/// A line as a value. Where tabs part its cells, those at the ends stand for empty ones.
+fn whole(line: &str) -> String {
+    if line.trim().contains('\t') { line } else { line.trim() }.to_owned()
+}
+
+/// What parts the cells of a `.csv` file, which depends on the country: the first candidate outside quotes and comments.
+fn separator(text: &str) -> u8 {
+    let unquoted = text.lines().filter(|line| !is_comment(line)).flat_map(|line| line.split('"').step_by(2));
+    unquoted.flat_map(str::bytes).find(|byte| b",;\t".contains(byte)).unwrap_or(b',')
+}
+
+fn rows<'t>(text: &'t str, separator: u8, path: &Path) -> Result<Vec<Row<'t>>, Error> {
+    let mut options = csv::ReaderBuilder::new();
+    options.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
+    let (mut reader, mut cells, mut rows) = (options.from_reader(text.as_bytes()), StringRecord::new(), Vec::new());
+    loop {
+        let start = reader.position().clone();
+        if !reader.read_record(&mut cells).map_err(|cause| Error::file("read", path, cause))? {
+            return Ok(rows);
         }
-        if self.is_sheet && cells(line).skip(1).all(|cell| cell.is_empty()) {
-            return Ok(cells(line).next().unwrap_or_default());
+        let read = &text[start.byte() as usize..reader.position().byte() as usize];
+        let (number, text) =
+            (start.line() as usize + read.len() - read.trim_start_matches('\n').len(), read.trim_matches('\n'));
+        // The reader takes all that follows a lone quote for one cell.
+        if text.contains('\n') && text.matches('"').count() % 2 == 1 {
+            return Err(Error::file("read", path, format!("line {number} opens a quote that is never closed")));
         }
-        // Where tabs part the cells, those at the ends stand for empty ones.
-        Ok(if line.trim().contains('\t') { line.into() } else { line.trim().into() })
+        if !cells.iter().all(str::is_empty) {
+            rows.push(Row { number, text, cells: cells.clone() });
+        }
     }
 }

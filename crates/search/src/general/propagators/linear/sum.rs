@@ -36,18 +36,18 @@ pub(super) fn post(
     if total >= SMALL.into() {
         return builder.add(Sum { terms, equal, constant, when, mirrors: false, name: None, running: None });
     }
-    let width = |&(factor, var): &(i64, VarId)| factor.abs() * (store.hi(var) - store.lo(var));
+    let width = |store: &Store, &(factor, var): &(i64, VarId)| factor.abs() * (store.hi(var) - store.lo(var));
     let running = (terms.len() > LONG).then(|| {
-        terms.sort_by_key(|term| Reverse(width(term)));
-        terms.iter().map(width).collect()
+        terms.sort_by_key(|term| Reverse(width(store, term)));
+        terms.iter().map(|term| width(store, term)).collect()
     });
     let running = running.map(|widths| Running { widths, slots: store.add_slots(vec![0; 2 * terms.len() + 2]) });
     let is_plain = |term: &(i64, VarId)| term.0.abs() == 1 && store.is_dense(term.1);
     let mirrors = equal && terms.len() <= SHORT && terms.iter().filter(|term| is_plain(term)).count() >= 2;
     let constant = constant as i64;
     let is_name = |&term: &(i64, VarId)| {
-        let width = |&(factor, var): &(i64, VarId)| factor.abs() * (store.hi(var) - store.lo(var));
-        builder.is_alias.get(term.1.index()) == Some(&true) && 2 * width(&term) >= terms.iter().map(width).sum()
+        builder.is_alias.get(term.1.index()) == Some(&true)
+            && 2 * width(store, &term) >= terms.iter().map(|term| width(store, term)).sum()
     };
     let name = terms.iter().position(is_name).filter(|_| mirrors && when.is_none() && terms.len() == 3);
     match <[_; 3]>::try_from(terms) {
@@ -94,10 +94,6 @@ const MIRRORED: usize = 2;
 /// The term is the only open one, and lacks the value that the equation needs.
 const MISSED: usize = 3;
 
-fn hint(kind: usize, place: usize) -> Why {
-    Why::hint(place * 4 + kind)
-}
-
 impl<N: Number, T: Terms> Sum<N, T> {
     #[inline(always)]
     fn terms(&self) -> &[(i64, VarId)] {
@@ -118,9 +114,9 @@ impl<N: Number, T: Terms> Sum<N, T> {
         let steps: i64 =
             if factor.unsigned_abs() == 1 { room } else { room / <N as From<i64>>::from(factor).abs() }.as_();
         if (factor > 0) == (kind == TOO_GREAT) {
-            store.remove_above(var, bounds.0.wrapping_add(steps), hint(kind, place))
+            store.remove_above(var, bounds.0.wrapping_add(steps), Why::at(place, kind))
         } else {
-            store.remove_up_to(var, bounds.1.wrapping_sub(steps) - 1, hint(kind, place))
+            store.remove_up_to(var, bounds.1.wrapping_sub(steps) - 1, Why::at(place, kind))
         }
     }
 
@@ -136,7 +132,7 @@ impl<N: Number, T: Terms> Sum<N, T> {
     fn mirror(&self, store: &mut Store, rest: i64, from: usize, to: usize) -> Pruned {
         let ((from_factor, var), (to_factor, copy)) = (self.terms()[from], self.terms()[to]);
         let image = View { var, scale: -from_factor * to_factor, offset: rest * to_factor };
-        store.mirror(image, copy.into(), hint(MIRRORED, from * SHORT + to))
+        store.mirror(image, copy.into(), Why::at(from * SHORT + to, MIRRORED))
     }
 
     fn explain_bound(&self, lit: Option<Lit>, sign: i128, pruned: usize, past: Past<'_>, reason: &mut Vec<Lit>) {
@@ -225,14 +221,14 @@ impl<N: Number, T: Terms + 'static> Propagator for Sum<N, T> {
         let room = up.min(down);
         if room.is_negative() {
             return store
-                .refute(self.when, hint(if up.is_negative() { TOO_GREAT } else { TOO_SMALL }, self.terms().len()));
+                .refute(self.when, Why::at(self.terms().len(), if up.is_negative() { TOO_GREAT } else { TOO_SMALL }));
         }
         if self.when.is_some_and(|lit| !store.is_true(lit)) {
             if self.mirrors && open == 1 {
                 let (place, (factor, var)) = (last_open[0], self.terms()[last_open[0]]);
                 let needed = exact_quotient(self.rest(store, [place; 2]), factor);
                 if !needed.is_some_and(|value| store.contains(var, value)) {
-                    return store.refute(self.when, hint(MISSED, place));
+                    return store.refute(self.when, Why::at(place, MISSED));
                 }
             }
             return Ok(());
@@ -267,7 +263,7 @@ impl<N: Number, T: Terms + 'static> Propagator for Sum<N, T> {
     }
 
     fn explain(&mut self, lit: Option<Lit>, hint: usize, past: Past<'_>, reason: &mut Vec<Lit>) {
-        let (kind, place) = (hint % 4, hint / 4);
+        let (place, kind) = Why::split(hint);
         let open = match kind {
             TOO_GREAT => return self.explain_bound(lit, 1, place, past, reason),
             TOO_SMALL => return self.explain_bound(lit, -1, place, past, reason),
