@@ -58,6 +58,7 @@ fn a_sheet_has_one_separator_and_its_cells_may_hold_anything() {
         ("a.csv", "# a, b\nid;s\n1,5;8,5\n", vec![(3, "8,5")]),
         ("a.csv", "id,s\r\n\r\n1,\"ab\r\ncd\"\r\n2,e", vec![(3, "ab\ncd"), (5, "e")]),
         ("a.csv", "id,s\n#1,6\n# a comment\n3,8\n", vec![(2, "6"), (4, "8")]),
+        ("a.csv", "sep=;\nMy list;\n\nid;S\n1;a,b\n", vec![(5, "a,b")]),
         ("a.csv", "s\na;b\n", vec![(2, "a;b")]),
     ] {
         scratch.write(file, text);

@@ -6,6 +6,9 @@ use bezzel::Error;
 use bezzel::model::Source;
 use csv::StringRecord;
 
+/// A header of several columns may stand under so many other rows.
+const MOST_TITLE_ROWS: usize = 4;
+
 /// The lines that are neither blank nor a `#` comment.
 pub struct Lines {
     source: Source,
@@ -43,7 +46,13 @@ impl Lines {
     }
 
     fn add_rows(&mut self, rows: Vec<Row<'_>>, param: &str) {
-        let mut rows = rows.into_iter().skip_while(|row| is_comment(row.text)).peekable();
+        let names_param = |row: &Row<'_>| {
+            row.cells.len() > 1
+                && !is_comment(row.text)
+                && row.cells.iter().any(|name| name.eq_ignore_ascii_case(param))
+        };
+        let titles = rows.iter().take(MOST_TITLE_ROWS + 1).position(names_param).unwrap_or(0);
+        let mut rows = rows.into_iter().skip(titles).skip_while(|row| is_comment(row.text)).peekable();
         let Some(first) = rows.peek() else { return };
         let (width, column) = (first.cells.len(), first.cells.iter().position(|name| name.eq_ignore_ascii_case(param)));
         let is_single = |row: &Row<'_>| row.cells.iter().skip(1).all(str::is_empty);
