@@ -1,10 +1,13 @@
 //! Panels as JSON. It is what serde writes, with a short cut for the rows of boards, which listings are full of.
 
+use std::ops::Range;
+
 use bezzel_model::flat::VarId;
 use bezzel_model::{Data, Instance, Panel, Update, VarArray};
+use itertools::Itertools;
 
 use super::stencil::Stencil;
-use super::text::push_number;
+use super::text::{numbers, push_numbers};
 
 /// The bytes of `"Q",`.
 const LETTER_WIDTH: usize = 4;
@@ -39,11 +42,18 @@ impl Json {
 /// Writes the arrays of an instance that are not `aux`, as an object. The text around their values is made once.
 pub struct JsonVars<'a> {
     instance: &'a Instance,
-    /// Each variable, whether it is an integer, and where the text after it ends.
-    values: Vec<(VarId, bool, usize)>,
+    rows: Vec<Row>,
     text: Vec<u8>,
     /// Where the text before the first variable ends.
     opening: usize,
+}
+
+/// Variables of one array with only commas between them.
+struct Row {
+    vars: Range<u32>,
+    holds_integers: bool,
+    /// The text that follows them.
+    after: Range<usize>,
 }
 
 impl<'a> JsonVars<'a> {
@@ -54,26 +64,33 @@ impl<'a> JsonVars<'a> {
         let (mut text, mut gaps) = (Vec::new(), Vec::new());
         write_around_gaps(&mut text, &Data::Table(Box::new(arrays().map(blank).collect())), &mut gaps);
         gaps.push(text.len());
-        let vars = arrays().flat_map(|array| array.vars.clone().map(|var| (VarId(var), array.holds_integers())));
-        let values = vars.zip(&gaps[1..]).map(|((var, is_integer), &end)| (var, is_integer, end)).collect();
-        Self { instance, values, text, opening: gaps[0] }
+        let vars = arrays().flat_map(|array| array.vars.clone().map(|var| (var, array.holds_integers())));
+        let singles = vars.zip(gaps.windows(2)).map(|((var, holds_integers), ends)| Row {
+            vars: var..var + 1,
+            holds_integers,
+            after: ends[0]..ends[1],
+        });
+        let join = |row: Row, next: Row| match &text[row.after.clone()] {
+            b"," => Ok(Row { vars: row.vars.start..next.vars.end, ..next }),
+            _ => Err((row, next)),
+        };
+        Self { instance, rows: singles.coalesce(join).collect(), text, opening: gaps[0] }
     }
 
     /// Appends the object to `out`.
     pub fn write(&self, out: &mut Vec<u8>, solution: &[i64]) {
-        let mut start = self.opening;
-        out.extend_from_slice(&self.text[..start]);
-        for &(var, is_integer, end) in &self.values {
-            if is_integer {
-                push_number(out, solution[var.index()], self.text[start]);
+        out.extend_from_slice(&self.text[..self.opening]);
+        for Row { vars, holds_integers, after } in &self.rows {
+            let values = solution[vars.start as usize..vars.end as usize].iter().copied();
+            if *holds_integers {
+                push_numbers(out, values, b',');
             } else {
-                write_item(out, &self.instance.decode(var, solution[var.index()]));
-                close(out, self.text[start]);
+                vars.clone()
+                    .zip(values)
+                    .for_each(|(var, value)| write_item(out, &self.instance.decode(VarId(var), value)));
             }
-            if end > start + 1 {
-                out.extend_from_slice(&self.text[start + 1..end]);
-            }
-            start = end;
+            out.pop();
+            out.extend_from_slice(&self.text[after.clone()]);
         }
     }
 }
@@ -105,7 +122,7 @@ fn write_object(out: &mut Vec<u8>, panels: &[Panel], row_at: &mut dyn FnMut(usiz
     for Panel { name, value, .. } in panels {
         write_other(out, name);
         out.push(b':');
-        let Data::List(rows) = value else {
+        let Some(rows @ [Data::List(_), ..]) = value.as_list() else {
             write_item(out, value);
             continue;
         };
@@ -128,7 +145,7 @@ fn write_item(out: &mut Vec<u8>, value: &Data) {
     match (value, letter(value)) {
         (Data::Bool(truth), _) => out.extend_from_slice(if *truth { b"true," } else { b"false," }),
         (_, Some(letter)) => out.extend_from_slice(&[b'"', letter, b'"', b',']),
-        (&Data::Int(number), _) => push_number(out, number, b','),
+        (&Data::Int(number), _) => push_numbers(out, [number].into_iter(), b','),
         _ => write_long_item(out, value),
     }
 }
@@ -136,7 +153,10 @@ fn write_item(out: &mut Vec<u8>, value: &Data) {
 fn write_long_item(out: &mut Vec<u8>, value: &Data) {
     if let Data::List(items) = value {
         out.push(b'[');
-        items.iter().for_each(|item| write_item(out, item));
+        match numbers(items) {
+            Some(numbers) => push_numbers(out, numbers, b','),
+            None => items.iter().for_each(|item| write_item(out, item)),
+        }
         close(out, b']');
     } else {
         write_other(out, value);

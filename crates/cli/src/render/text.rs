@@ -54,18 +54,46 @@ pub(crate) fn label(value: &Data) -> Cow<'_, str> {
     }
 }
 
-/// Appends a number and the byte that follows it.
+/// The numbers in some cells, if that is all that they hold.
 #[inline]
-pub(super) fn push_number(out: &mut Vec<u8>, number: i64, then: u8) {
-    if let Ok(small @ 0..=99) = u8::try_from(number) {
-        // One digit or two is a toss-up, so no branch asks.
-        let (bytes, is_short) = (u32::from_le_bytes([b'0' + small / 10, b'0' + small % 10, then, 0]), small < 10);
-        out.extend_from_slice(&(bytes >> (8 * u32::from(is_short))).to_le_bytes());
-        out.truncate(out.len() - 1 - usize::from(is_short));
-    } else {
-        out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-        out.push(then);
+pub(super) fn numbers(cells: &[Data]) -> Option<impl ExactSizeIterator<Item = i64>> {
+    cells.iter().all(|cell| cell.as_int().is_some()).then(|| cells.iter().map(|cell| cell.as_int().unwrap_or(0)))
+}
+
+/// Appends numbers, each followed by the byte `then`.
+#[inline]
+pub(super) fn push_numbers(out: &mut Vec<u8>, numbers: impl ExactSizeIterator<Item = i64>, then: u8) {
+    /// The digits of each number below 100, and how many they are.
+    static SMALL: [([u8; 2], u8); 100] = {
+        let (mut table, mut number) = ([([0; 2], 0); 100], 0);
+        while number < 100 {
+            let (tens, ones) = (b'0' + number / 10, b'0' + number % 10);
+            table[number as usize] = if number < 10 { ([ones, 0], 1) } else { ([tens, ones], 2) };
+            number += 1;
+        }
+        table
+    };
+    // Room is made once, so that the end stays in a register.
+    let (mut end, room) = (out.len(), 3 * numbers.len());
+    out.resize(end + room, 0);
+    for number in numbers {
+        end += match usize::try_from(number).ok().and_then(|number| SMALL.get(number)) {
+            Some((digits, length)) => {
+                out[end..end + 2].copy_from_slice(digits);
+                usize::from(*length)
+            }
+            None => {
+                let mut buffer = itoa::Buffer::new();
+                let digits = buffer.format(number).as_bytes();
+                out.resize(out.len() + digits.len(), 0);
+                out[end..end + digits.len()].copy_from_slice(digits);
+                digits.len()
+            }
+        };
+        out[end] = then;
+        end += 1;
     }
+    out.truncate(end);
 }
 
 /// The terminal columns that [`label`] takes.

@@ -6,7 +6,7 @@ use super::layout::{Layout, clues_width, shown};
 use super::pen::{Ink, Pen, junction};
 use crate::render::palette::Palette;
 use crate::render::scene::{Board, Matrix};
-use crate::render::text::{push_number, width};
+use crate::render::text::{numbers, push_numbers, width};
 
 const CHEQUERS: [u8; 2] = [223, 179];
 /// From a path's start to its end: green, yellow, red.
@@ -62,12 +62,7 @@ fn write_narrow(out: &mut Vec<u8>, cells: Matrix<'_>, starts: &mut Vec<usize>) -
 
 /// The same for a row of numbers, which needs no measuring.
 fn write_numbers(pen: &mut Pen<'_>, cells: &[Data]) -> bool {
-    let are_numbers = cells.iter().all(|cell| matches!(cell, Data::Int(_)));
-    if are_numbers {
-        cells.iter().filter_map(Data::as_int).for_each(|number| push_number(pen.out, number, b' '));
-        pen.end_line();
-    }
-    are_numbers
+    numbers(cells).map(|numbers| push_numbers(pen.out, numbers, b' ')).inspect(|()| pen.end_line()).is_some()
 }
 
 /// The character of a cell that is just one, in ASCII.
