@@ -4,7 +4,7 @@
 //! of the other variables. Only `AllDifferent` and `Automaton` take part, since they can work that out in linear time.
 
 use bezzel_model::Automaton;
-use bezzel_model::flat::{Constraint, FlatModel, Lit, VarId, View};
+use bezzel_model::flat::{Constraint, FlatModel, Lit, Relation, VarId, View};
 use itertools::Itertools;
 
 use crate::general::store::{Domains, Store, set_bits};
@@ -72,6 +72,8 @@ impl Beliefs {
         let fits = |views: &[View]| {
             views.iter().all(|view| store.is_shifted_bitset(*view) && store.hi(view.var) - store.lo(view.var) < 64)
         };
+        let mut uses = vec![0u32; model.variables.len()];
+        model.constraints.iter().for_each(|constraint| constraint.for_each_var(|var| uses[var.index()] += 1));
         for constraint in &model.constraints {
             let factor = match constraint {
                 Constraint::AllDifferent { items, except: None }
@@ -82,6 +84,12 @@ impl Beliefs {
                 Constraint::Automaton { items, automaton } if fits(items) => {
                     steps += items.iter().map(|item| store.size(item.var) as usize * automaton.states()).sum::<usize>();
                     (steps <= MOST_STEPS).then(|| beliefs.regular(items, automaton, &mut known, store))
+                }
+                // It only gives a variable a second name.
+                Constraint::Linear { terms, relation: Relation::Eq, when: None, .. }
+                    if terms.len() == 2 && terms.iter().any(|term| uses[term.1.index()] == 1) =>
+                {
+                    continue;
                 }
                 _ => None,
             };

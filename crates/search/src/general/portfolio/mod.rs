@@ -149,7 +149,9 @@ impl Member {
             if let (Some(objective), Some(best)) = (task.objective, self.turn.found.as_ref().or(best))
                 && self.ceiling.replace(best.cost) != Some(best.cost)
             {
-                strategy.demand(objective.better_than(task.oriented(best.cost) as i64), &best.values);
+                // All others stay near the best solution, so this one keeps its greedy values.
+                let example = if self.kind == Kind::Systematic { &[][..] } else { &best.values };
+                strategy.demand(objective.better_than(task.oriented(best.cost) as i64), example);
             }
             let visit = strategy.advance(until)?;
             let store = &strategy.solver().store;

@@ -52,7 +52,9 @@ pub(super) fn team(model: &FlatModel, traits: Traits) -> Vec<(Kind, u64)> {
         pair.reverse();
     }
     team.extend(pair.into_iter().filter(|&(kind, _)| kind != Kind::Learning || can_learn(model)));
-    team.extend((!is_hinted).then_some((Kind::Systematic, 1)));
+    // A plain search often proves an optimum first, but rarely that of a schedule.
+    let plain_share = if model.objective.is_some() && !schedules { 6 } else { 1 };
+    team.extend((!is_hinted).then_some((Kind::Systematic, plain_share)));
     team
 }
 

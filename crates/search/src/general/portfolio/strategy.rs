@@ -35,7 +35,7 @@ pub(in crate::general) trait Strategy: Send {
     /// Searches on, at most until the store's work reaches `until`.
     fn advance(&mut self, until: u64) -> Result<Visit, Stopped>;
 
-    /// From now on, wants only solutions in which `lit` holds. `best` gives the model's variables in the best so far.
+    /// From now on, wants only solutions in which `lit` holds. `best` has the values to try first, if any.
     fn demand(&mut self, lit: Lit, best: &[i64]);
 
     fn failures(&self) -> u64;
