@@ -4,13 +4,14 @@
 //! weight. Only work counters decide where.
 
 use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use bezzel_model::engine::schedule::{self, Halt, Outlet};
 use bezzel_model::engine::{EngineError, Outcome, Plan, Settings, Sink, Stats, Stop, Stopped};
 use bezzel_model::flat::{FlatModel, VarId};
 use itertools::Itertools;
-use num_bigint::BigInt;
+use num_bigint::{BigInt, BigUint};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::branch::Brancher;
@@ -78,30 +79,36 @@ pub(crate) fn count(model: &FlatModel, settings: &Settings, rival: Option<&Rival
 fn count_paced(model: &FlatModel, settings: &Settings, pace: Pace<'_>) -> Result<Outcome, EngineError> {
     let is_used = model.constrained();
     let free = model.decisions().filter(|var| !is_used[var.index()]).collect_vec();
-    let sizes = free.iter().map(|&var| BigInt::from(model.domain(var).size()));
-    let factor = sizes.tree_reduce(|a, b| a * b).unwrap_or(1.into());
+    let sizes = free.iter().map(|&var| BigUint::from(model.domain(var).size()));
+    let factor = sizes.tree_reduce(|a, b| a * b).unwrap_or(1u8.into());
 
-    let hunting = if factor == 1.into() && !settings.keeps_sums() { Hunting::ForCount } else { Hunting::Never };
+    let hunting = if factor == 1u8.into() && !settings.keeps_sums() { Hunting::ForCount } else { Hunting::Never };
     let (mut early, mut stats) = (0, Stats::default());
     let mut tick = |_: &[i64]| {
         early += 1;
         Ok(())
     };
     let job = Job { model, settings, skipped: &free, most_units: MOST_UNITS, hunting };
+    let seen = AtomicU64::new(0);
     let mut outcome = match job.open(&mut stats, &mut tick) {
         Ok(units) => schedule::tally(&units.plan(), settings, |stop| {
-            let (units, factor, stop, mut tree) = (&units, &factor, stop.clone(), None);
+            let (units, factor, seen, stop, mut tree) = (&units, &factor, &seen, stop.clone(), None);
             move |unit, stats: &mut Stats| {
                 let mut found = if unit == 0 { early - units.ahead.len() as u64 } else { 0 };
-                units.search(unit, &mut tree, (&stop, pace), stats, 0, &mut |_| {
+                let end = units.search(unit, &mut tree, (&stop, pace), stats, 0, &mut |_| {
                     found += 1;
                     Ok(())
-                })?;
-                Ok(factor * found)
+                });
+                seen.fetch_add(found, Ordering::Relaxed);
+                end.map(|()| BigInt::from(factor * found))
             }
         })?,
         Err(Stopped) => Outcome { method: METHOD, ..Outcome::default() },
     };
+    if !outcome.complete && !settings.keeps_sums() {
+        // The solutions of the opening and of unfinished units are a lower bound too.
+        outcome.count = factor * seen.into_inner().max(early);
+    }
     outcome.stats.merge(&stats);
     Ok(outcome)
 }

@@ -1,6 +1,6 @@
 //! The start of a listing or a count, on the calling thread, which is all that a small problem needs.
 //!
-//! While the depth-first search finds next to nothing, it takes ever longer turns with a [`Hunter`].
+//! Until the depth-first search finds solutions at a steady rate, it takes ever longer turns with a [`Hunter`].
 
 use bezzel_model::engine::{Settings, Stats, Stopped};
 use bezzel_model::flat::{FlatModel, Hints};
@@ -14,8 +14,8 @@ use super::tree::{Emit, Node, Tree};
 pub(super) const OPENING_WORK: u64 = 1 << 19;
 /// A turn that finds no more solutions than this has gone badly.
 const FEW: usize = 2;
-/// So many solutions around a hunted one make a listing go on from there.
-const CLUSTER: usize = 8;
+/// One that finds more than this has gone well. Between the two, it may only have met a cluster.
+const PLENTY: usize = 1024;
 /// The part of the whole search's estimated work that goes into hunting the first few solutions.
 const HUNT_SHARE: f64 = 1.0 / 16.0;
 /// The values that the hunted solutions may have together.
@@ -57,12 +57,13 @@ pub(super) fn open(
     emit: Emit<'_>,
 ) -> Result<Option<Opened>, Stopped> {
     let turn = OPENING_WORK + 64 * tree.solver.size();
-    let mut opening = Opening { model, emit, stats, known: Vec::new(), ahead: FxHashSet::default() };
+    let room = if hunting == Hunting::Never { 0 } else { (MOST_HUNTED_VALUES / model.declared().max(64)).max(4 * FEW) };
+    let mut opening = Opening { model, emit, stats, known: Vec::new(), room, met: 0, ahead: FxHashSet::default() };
     tree.enter(&Node::ROOT);
-    let Some(found) = opening.search(&mut tree, turn)? else { return Ok(None) };
+    let Some(is_plenty) = opening.search(&mut tree, turn, PLENTY)? else { return Ok(None) };
     let mut root = tree.clone();
     let mut work = estimate_work(&mut root)?;
-    if found <= FEW && hunting != Hunting::Never {
+    if !is_plenty && hunting != Hunting::Never {
         let mut hunter = Hunter::new(model, settings);
         let is_done = opening.take_turns(&mut tree, &mut hunter, hunting, turn, work);
         hunter.report(opening.stats);
@@ -80,6 +81,10 @@ struct Opening<'a> {
     stats: &'a mut Stats,
     /// All solutions so far, as long as no turn has gone well.
     known: Vec<Vec<i64>>,
+    /// How many may be known.
+    room: usize,
+    /// How many of them the search found.
+    met: usize,
     ahead: FxHashSet<Vec<i64>>,
 }
 
@@ -96,41 +101,47 @@ impl Opening<'_> {
         let is_listing = hunting == Hunting::ForListing;
         let mut may_move = is_listing && self.model.hints == Hints::default();
         let (mut budget, mut most) = ((estimate * HUNT_SHARE) as u64, if is_listing { FEW } else { 2 * FEW });
+        let mut is_stuck = self.met <= FEW;
         loop {
             let before = self.known.len();
-            if budget > OPENING_WORK && self.hunt(hunter, budget, most)? {
+            if is_stuck && budget > OPENING_WORK && self.hunt(hunter, budget, most)? {
                 return Ok(true);
             }
-            if !self.known.is_empty() && std::mem::take(&mut may_move) && self.move_to_cluster(tree, 8 * turn)? {
+            let is_fruitful = is_listing || self.known.len() > before;
+            if turn > if is_fruitful { 1 << 31 } else { 1 << 26 } || self.known.len() >= self.room {
                 return Ok(false);
             }
-            let longest = if is_listing || self.known.len() > before { 1 << 31 } else { 1 << 26 };
-            most = MOST_HUNTED_VALUES / self.model.declared().max(64);
-            if turn > longest || self.known.len() >= most {
-                return Ok(false);
+            if is_stuck && !self.known.is_empty() && std::mem::take(&mut may_move) {
+                self.move_to_cluster(tree);
             }
+            // At a steady rate, a turn finds three times as many as all turns before it. A first catch shows no rate.
+            let (met, par) = (self.met, (self.known.len() + self.met).clamp(FEW, PLENTY));
             turn *= 4;
-            budget = if is_listing || self.known.len() > before { turn } else { turn / 2 };
-            match self.search(tree, turn)? {
-                Some(..=FEW) => {}
-                found => return Ok(found.is_none()),
+            match self.search(tree, turn, if met > FEW { par } else { PLENTY })? {
+                Some(false) => is_stuck = self.met - met <= par,
+                end => return Ok(end.is_none()),
             }
+            (budget, most) = (if is_fruitful { turn } else { turn / 2 }, self.room);
         }
     }
 
-    /// Gives the search a turn, and returns the number of new solutions that it met, unless it came to its end.
-    fn search(&mut self, tree: &mut Tree, work: u64) -> Result<Option<usize>, Stopped> {
-        let mut met = 0;
+    /// Gives the search a turn, and says whether it met more than `enough` new solutions, unless it came to its end.
+    fn search(&mut self, tree: &mut Tree, work: u64, enough: usize) -> Result<Option<bool>, Stopped> {
+        let most = self.room.min(self.known.len() + enough);
+        let mut has_more = false;
         let is_done = tree.emit_solutions(work, self.model.declared(), &mut |values| {
             if !self.ahead.is_empty() && self.ahead.remove(&decided(self.model, values)) {
                 return Ok(());
             }
-            met += 1;
-            self.known.extend((met <= CLUSTER).then(|| values.to_vec()));
+            has_more = self.known.len() >= most;
+            if !has_more {
+                self.met += 1;
+                self.known.push(values.to_vec());
+            }
             (self.emit)(values)
         });
         tree.report(self.stats);
-        Ok((!is_done?).then_some(met))
+        Ok((!is_done?).then_some(has_more))
     }
 
     /// Hunts until `most` solutions are known or the budget is used, and says whether there is no other.
@@ -148,13 +159,12 @@ impl Opening<'_> {
         Ok(false)
     }
 
-    /// Starts the search afresh with the values of the last solution first, since solutions come in clusters, and says
-    /// whether that went well.
-    fn move_to_cluster(&mut self, tree: &mut Tree, work: u64) -> Result<bool, Stopped> {
+    /// Starts the search afresh with the values of the last solution first, since solutions come in clusters.
+    fn move_to_cluster(&mut self, tree: &mut Tree) {
         tree.brancher.imitate(&self.known[self.known.len() - 1], &tree.solver);
         tree.brancher.follow_phases();
         tree.enter(&Node::ROOT);
+        self.met = 0;
         self.ahead = self.known.iter().map(|values| decided(self.model, values)).collect();
-        Ok(self.search(tree, work)?.is_none_or(|met| met > CLUSTER))
     }
 }

@@ -11,9 +11,9 @@ use itertools::Itertools;
 use super::answers::{General, STRATEGIES, ask};
 use super::cases::Maker;
 use super::{KINDS, pruning};
-use crate::general::Stepper;
 use crate::general::bounding::Bound;
 use crate::general::portfolio::Kind;
+use crate::general::{self, Rival, Stepper};
 
 const WIDE: i64 = 1_000_000_000_000;
 
@@ -84,22 +84,22 @@ fn aux_values_are_not_counted_when_the_search_is_split() {
 
 #[test]
 fn hunted_solutions_are_listed_and_counted_once() {
-    // With the gate at 0 the last two variables contradict each other, which a search in order finds out again and
-    // again. The first hunt ends the search, and the second leaves the rest to it.
-    for (idle, spare_values) in [(60, 2), (19, 200)] {
+    // With the gate shut the last two variables contradict each other, which a search in order finds out again and
+    // again. The first hunt ends the search, the second leaves the rest to it, and the third follows a good start.
+    for (idle, spare_values, open) in [(60, 2, 1), (19, 200, 1), (60, 200, 0)] {
         let mut model = FlatModel::default();
         let bits = variables(&mut model, idle + 3, 0, 1);
         let (gate, spare) = (bits[0], variables(&mut model, 1, 1, spare_values)[0]);
         for (a, b) in (0..2).cartesian_product(0..2) {
-            let lits = vec![Lit::equals(gate, 1), Lit::equals(bits[idle + 1], a), Lit::equals(bits[idle + 2], b)];
+            let lits = vec![Lit::equals(gate, open), Lit::equals(bits[idle + 1], a), Lit::equals(bits[idle + 2], b)];
             model.add(Constraint::Clause(lits));
         }
-        bits[1..].iter().for_each(|&bit| model.add(linear(&[(1, bit), (1, gate)], Relation::Le, 1)));
+        bits[1..].iter().for_each(|&bit| model.add(linear(&[(1, bit), (2 * open - 1, gate)], Relation::Le, open)));
         model.add(linear(&[(1, spare), (1, gate)], Relation::Le, 999));
         model.hints.pick = Pick::InOrder;
         let (outcome, listed) = ask(&General(None), &model, Question::List, 2);
         let expected = spare_values as usize;
-        assert!(outcome.stats.get("work").is_some(), "there was no hunt");
+        assert!(outcome.stats.get("conflicts").is_some(), "there was no hunt");
         assert_eq!(listed.iter().unique().filter(|values| model.holds(values)).count(), expected);
         assert_eq!((listed.len(), count(&model)), (expected, expected as u64));
     }
@@ -114,6 +114,17 @@ fn a_stopped_search_claims_nothing() {
     }
     let declined = General(None).run(&queens(6), Question::List, &Settings::default(), &mut |_: &[i64]| Err(Stopped));
     assert!(!declined.unwrap().complete);
+}
+
+#[test]
+fn a_stopped_count_keeps_what_it_has_seen() {
+    let settings = Settings { threads: 1, ..Settings::default() };
+    let interrupt = |_| {
+        settings.stop.raise();
+        None
+    };
+    let outcome = general::count(&queens(12), &settings, Some(&Rival::new(0.0, &interrupt))).unwrap();
+    assert!(!outcome.complete && (1..14_200u32).contains(&outcome.count.try_into().unwrap()));
 }
 
 #[test]
