@@ -4,9 +4,12 @@
 //! declared one, which is often a sweep over a board, and greedy sweeps that go broad or deep.
 
 use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
 
 use bezzel_model::engine::{Stop, Stopped};
 use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::cover::Cover;
 use crate::lists::Lists;
@@ -75,8 +78,8 @@ impl Graph {
         let span =
             |edge: &[u32]| edge.iter().map(|&node| place[node as usize]).minmax().into_option().unwrap_or_default();
         let spans = self.edges.iter().map(span).collect_vec();
-        // How many earlier nodes, later nodes and edges are at each cut, as changes from the cut before.
-        let mut changes = vec![[0i32; 3]; order.len()];
+        // How many earlier and later nodes are at each cut, as changes from the cut before.
+        let mut changes = vec![[0i32; 2]; order.len()];
         let mut add = |view: usize, (from, to): (usize, usize)| {
             changes[from][view] += 1;
             changes[to][view] -= 1;
@@ -87,13 +90,34 @@ impl Graph {
             add(0, (own, last));
             add(1, (first, own));
         }
-        spans.iter().for_each(|&span| add(2, span));
-        let mut sizes = [0; 3];
-        let states = changes.iter().map(|change| {
+        let mut sizes = [0; 2];
+        let states = changes.iter().zip(self.open_edges(order, &spans)).map(|(change, edges)| {
             sizes = std::array::from_fn(|view| sizes[view] + change[view]);
-            2f64.powi(sizes.into_iter().fold(900, i32::min))
+            2f64.powi(sizes.into_iter().fold(edges.min(900) as i32, i32::min))
         });
         states.sum()
+    }
+
+    /// The edges across each cut. Those with the same earlier nodes count once, for they are mostly in one state, as the
+    /// sums over the prefixes of a list are.
+    fn open_edges(&self, order: &[u32], spans: &[(usize, usize)]) -> impl Iterator<Item = usize> {
+        // A hash of each edge's earlier nodes, and how many open edges have each hash.
+        let (mut earlier, mut open) = (vec![0; spans.len()], FxHashMap::<u64, u32>::default());
+        order.iter().enumerate().map(move |(at, &node)| {
+            for &edge in &self.edges_of[node] {
+                let hash = &mut earlier[edge as usize];
+                if let Entry::Occupied(alike) = open.entry(*hash).and_modify(|edges| *edges -= 1)
+                    && *alike.get() == 0
+                {
+                    alike.remove();
+                }
+                *hash = FxBuildHasher.hash_one((*hash, node)) | 1;
+                if at < spans[edge as usize].1 {
+                    *open.entry(*hash).or_default() += 1;
+                }
+            }
+            open.len()
+        })
     }
 
     /// Always takes a node of the frontier that adds the fewest to it: the newest such if `deep`, else the oldest.
