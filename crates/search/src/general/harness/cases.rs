@@ -161,10 +161,12 @@ impl Maker {
 
     pub fn lookup(&mut self) -> Constraint {
         let input = self.var(-2..=4);
-        let output = std::iter::repeat_with(|| self.var(0..=3)).find(|&var| var != input).unwrap();
+        let outputs = if self.random.bool() { 0..=3 } else { -500..=500 };
+        let output = std::iter::repeat_with(|| self.var(outputs.clone())).find(|&var| var != input).unwrap();
         let inputs = self.model.domain(input).values().chain([0, 7]).sorted().dedup().collect_vec();
         let mut pairs = inputs.into_iter().map(|from| (from, self.value_of(output))).collect_vec();
         pairs.retain(|_| self.random.u32(..6) > 0);
+        pairs.iter_mut().filter(|_| self.random.u32(..8) == 0).for_each(|pair| pair.1 ^= 1);
         Constraint::Lookup { input, output, pairs: pairs.into() }
     }
 

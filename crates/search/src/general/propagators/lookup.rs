@@ -1,16 +1,18 @@
 //! `Lookup { input, output, pairs }`: `output` is a tabulated function of `input`.
 //!
 //! One pass over the pairs, in order of output, keeps only the values that are in a live pair. Of a domain that is
-//! not dense, only the bounds are kept so.
+//! not dense, only the bounds are kept so. A wide output, such as a square, mostly loses values at its ends, and then
+//! only the pairs that the ends have passed are read.
 
 use std::sync::Arc;
 
 use bezzel_model::flat::{Lit, Test, VarId};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Propagator;
 use crate::general::builder::{Builder, Subscriptions};
-use crate::general::store::{Domains, Past, Pruned, Store, Why, event};
+use crate::general::store::{Domains, Past, Pruned, Slot, Store, Why, event};
 
 type Pairs = Arc<[(i64, i64)]>;
 
@@ -26,7 +28,13 @@ pub(super) fn post(builder: &mut Builder, input: VarId, output: VarId, pairs: &P
     let by_output = by_output.clone();
     builder.keep_only(input, pairs.iter().map(|pair| pair.0))?;
     builder.keep_only(output, by_output.iter().map(|pair| pair.1))?;
-    builder.add(Lookup { input, output, by_input: pairs.clone(), by_output });
+    let store = &mut builder.store;
+    let unpassed = (store.is_dense(input) && !store.is_dense(output)).then(|| store.add_slots([0, pairs.len() as u64]));
+    if unpassed.is_some() {
+        let strays = pairs.iter().filter(|pair| !store.contains(output, pair.1)).collect::<Vec<_>>();
+        strays.into_iter().try_for_each(|pair| builder.require(!Lit::equals(input, pair.0)))?;
+    }
+    builder.add(Lookup { input, output, by_input: pairs.clone(), by_output, unpassed });
     Ok(())
 }
 
@@ -36,10 +44,14 @@ struct Lookup {
     output: VarId,
     by_input: Pairs,
     by_output: Pairs,
+    /// For a wide output: where the pairs begin and end in `by_output` whose inputs may still be there.
+    unpassed: Option<Slot>,
 }
 
 const INPUT: usize = 0;
 const OUTPUT: usize = 1;
+/// With more pairs than this, a reason names a bound in place of the values beyond it. Tests need few.
+const LONG: usize = if cfg!(test) { 4 } else { 64 };
 
 impl Lookup {
     fn image(&self, input: i64) -> Option<i64> {
@@ -64,6 +76,19 @@ impl Lookup {
         store.set_min(input.into(), first.0.into(), why)?;
         store.set_max(input.into(), last.0.into(), why)
     }
+
+    /// Removes the inputs of the pairs that the output's bounds have passed since the last call.
+    fn follow_bounds(&self, unpassed: Slot, store: &mut Store) -> Pruned {
+        let (start, end) = (store.slot(unpassed) as usize, store.slot(unpassed.at(1)) as usize);
+        let pairs = &self.by_output[start..end];
+        let below = pairs.iter().take_while(|pair| pair.1 < store.lo(self.output)).count();
+        let above = pairs.iter().rev().take_while(|pair| pair.1 > store.hi(self.output)).count();
+        store.spend(below + above);
+        store.set_slot(unpassed, (start + below) as u64);
+        store.set_slot(unpassed.at(1), (end - above) as u64);
+        let mut passed = pairs[..below].iter().chain(pairs.iter().rev().take(above));
+        passed.try_for_each(|pair| store.remove(self.input, pair.0, Why::hint(INPUT)))
+    }
 }
 
 impl Propagator for Lookup {
@@ -75,7 +100,10 @@ impl Propagator for Lookup {
 
     fn propagate(&mut self, store: &mut Store) -> Pruned {
         let (input, output, why) = (self.input, self.output, Why::hint(OUTPUT));
-        self.prune_inputs(store)?;
+        match self.unpassed {
+            Some(unpassed) if !store.has_new_holes(output) => self.follow_bounds(unpassed, store)?,
+            _ => self.prune_inputs(store)?,
+        }
         if let Some(value) = store.value(input.into()).and_then(|value| self.image(value)) {
             return store.infer(Lit::equals(output, value), |past, reason| reason.push(past.value_lit(input)));
         }
@@ -102,9 +130,15 @@ impl Propagator for Lookup {
             return reason.extend(self.image(value).map(|image| !Lit::equals(self.output, image)));
         }
         let is_excluded = |pair: &&(i64, i64)| lit.is_none_or(|lit| !lit.admits([pair.0, pair.1][side]));
-        for &(input, output) in self.by_input.iter().filter(is_excluded) {
-            let gone = if past.contains(self.input, input) { (self.output, output) } else { (self.input, input) };
-            reason.push(!Lit::equals(gone.0, gone.1));
-        }
+        let cause = |&(input, output): &(i64, i64)| {
+            let (var, gone) =
+                if past.contains(self.input, input) { (self.output, output) } else { (self.input, input) };
+            match self.by_input.len() > LONG {
+                true if gone < past.lo(var) => past.bound_lit(var, true),
+                true if gone > past.hi(var) => past.bound_lit(var, false),
+                _ => !Lit::equals(var, gone),
+            }
+        };
+        reason.extend(self.by_input.iter().filter(is_excluded).map(cause).dedup());
     }
 }

@@ -174,6 +174,11 @@ impl Store {
             || (cell.holes > 0 && self.wide_holes.contains(&(var, value)))
     }
 
+    /// Whether a variable that is not dense has lost single values.
+    pub fn has_new_holes(&self, var: VarId) -> bool {
+        self.cells[var.index()].holes > 0
+    }
+
     /// The domain that the variable began with.
     pub fn initial(&self, var: VarId) -> &Domain {
         &self.initial[var.index()]
