@@ -106,6 +106,15 @@ impl Layout {
 impl Brancher {
     /// Follows the hints, but fixes the decision variables before all others, and never branches on `skipped`.
     pub fn for_listing(model: &FlatModel, skipped: &[VarId], store: &mut Store) -> Self {
+        Self::decisions_first(model, skipped, derived_permutations(model, store), store)
+    }
+
+    /// The same, with choices that a reader can follow.
+    pub fn for_tracing(model: &FlatModel, store: &mut Store) -> Self {
+        Self::decisions_first(model, &[], Vec::new(), store)
+    }
+
+    fn decisions_first(model: &FlatModel, skipped: &[VarId], like_decisions: Vec<VarId>, store: &mut Store) -> Self {
         let mut layout = Layout::new(store);
         skipped.iter().for_each(|var| layout.placed[var.index()] = true);
         let hints = &model.hints;
@@ -113,7 +122,7 @@ impl Brancher {
         let is_decision = |var: &VarId| model.variables[var.index()].role == Role::Decision;
         let other_pick = if hints.branch.is_empty() { pick } else { Pick::Auto };
         layout.add(hints.branch.iter().copied().filter(is_decision), pick, value, false);
-        layout.add(model.decisions(), other_pick, value, false);
+        layout.add(model.decisions().chain(like_decisions), other_pick, value, false);
         layout.add(hints.branch.iter().copied(), pick, value, true);
         layout.add(model.vars().take(model.declared()), other_pick, value, true);
         layout.add(store.vars(), Pick::Auto, Value::Hinted(ValueOrder::Auto), true);
@@ -251,6 +260,21 @@ impl Brancher {
     pub fn blame(&mut self, solver: &Solver) {
         solver.for_each_culprit(WIDEST_BLAME, |var| self.weights[var.index()] += 1.0);
     }
+}
+
+/// The derived items of each `AllDifferent` that must use all its values, such as the distances of a graceful labelling.
+/// They fail as soon as any decision does. Without `aux` variables they tell solutions apart just as well.
+fn derived_permutations(model: &FlatModel, store: &Store) -> Vec<VarId> {
+    let role = |var: VarId| model.variables[var.index()].role;
+    if model.hints != Hints::default() || model.vars().any(|var| role(var) == Role::Aux) {
+        return Vec::new();
+    }
+    let permutations = model.constraints.iter().filter_map(|constraint| {
+        let Constraint::AllDifferent { items, except: None } = constraint else { return None };
+        let least = items.iter().map(|&item| store.min(item)).min()?;
+        items.iter().all(|&item| store.max(item) - least < items.len() as i128).then_some(items)
+    });
+    permutations.flatten().map(|item| item.var).filter(|&var| role(var) == Role::Derived).collect()
 }
 
 /// The first open variable with the fewest values for its weight.

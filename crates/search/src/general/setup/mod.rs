@@ -2,6 +2,7 @@
 
 mod cages;
 mod cliques;
+mod distances;
 mod packing;
 mod phases;
 
@@ -30,6 +31,7 @@ pub(super) fn solver(
     if purpose == Purpose::Enumerate {
         builder.is_alias = aliases(model);
     }
+    builder.attempt(|builder| distances::post(model, builder));
     let merged = cliques::merge(model, stop)?;
     builder.post(model.constraints.iter().enumerate().filter(|&(place, _)| !merged.covered[place]))?;
     builder.post(merged.cliques.iter().map(|(place, clique)| (*place, clique)))?;
