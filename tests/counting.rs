@@ -145,3 +145,45 @@ fn a_lopsided_tree_gets_memo() {
     let ran = Scratch::with("partitions.toml", partitions).bezzel("count partitions.toml --json --time-limit 20s").ok();
     assert_eq!((ran.counts(), ran.result()["method"].as_str()), (vec![190_569_292], Some("memo")));
 }
+
+#[test]
+fn sums_over_prefixes_get_memo() {
+    let alternating_signs = [
+        "sum(x[i, ..]) == 1 and sum(x[.., i]) == 1 for i in 1..n",
+        "sum(x[i, 1..k]) in 0..1 and sum(x[1..k, i]) in 0..1 for i in 1..n for k in 1..n",
+    ];
+    // OEIS A005130
+    assert_counts(
+        run("count", 9, r#"x = { index = "1..n, 1..n", domain = "-1..1" }"#, &alternating_signs),
+        "911835460",
+        "memo",
+    );
+}
+
+#[test]
+fn weights_refute_what_no_search_would() {
+    let pigeons = ["any(row) for row in on", "count(on[.., c]) <= (1 if c > 1 else 0) for c in 1..n"];
+    // Each square but two opposite corners points to its partner in a domino.
+    let partners = r#"to = { index = "s in 1..n * n - 2", domain = "[t for t in 1..n * n - 2 if abs(s // n - t // n) + abs(s % n - t % n) == 1]" }"#;
+    // Nobody works three days in a row, and seven in ten are needed each day.
+    let roster =
+        ["matches(row, '0* (1{1,2} 0+)* 1{0,2}') for row in on", "10 * count(on[.., d]) >= 7 * n for d in 1..n"];
+    for (vars, constraints) in
+        [(BOARD, &pigeons[..]), (partners, &["to[to[s]] == s for s in 1..n * n - 2"]), (BOARD, &roster)]
+    {
+        for command in ["solve", "solve --all", "count"] {
+            assert_eq!(run(command, 24, vars, constraints).ok().result()["status"], "unsatisfiable");
+        }
+    }
+}
+
+#[test]
+fn distances_and_squares_are_counted_right() {
+    // OEIS A006967, and the Pythagorean triples with a hypotenuse up to 300.
+    let graceful = ["all_different(q)", "all_different(abs(a - b) for a, b in pairwise(q))"];
+    assert_counts(run("count", 11, ROW, &graceful), "648", "backtrack");
+    let triples = (1..=300u32).flat_map(|c| (1..c).flat_map(move |b| (1..b).filter(move |a| a * a + b * b == c * c)));
+    let sides = r#"x = { index = "1..3", domain = "1..n" }"#;
+    let ran = run("count --method backtrack", 300, sides, &["x[1] < x[2]", "x[1] * x[1] + x[2] ** 2 == x[3] ** 2"]);
+    assert_counts(ran, &triples.count().to_string(), "backtrack");
+}

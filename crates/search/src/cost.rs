@@ -9,6 +9,8 @@ pub(crate) type Cost = f64;
 pub(crate) const MICROSECOND: Cost = 1e3;
 pub(crate) const MILLISECOND: Cost = 1e6;
 pub(crate) const SECOND: Cost = 1e9;
+/// A unit of the general backtracker's work.
+pub(crate) const WORK: Cost = 3.0;
 /// Estimates stop growing here, so that their sums and products stay finite.
 pub(crate) const ENDLESS: Cost = 1e200;
 

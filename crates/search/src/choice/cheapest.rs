@@ -7,7 +7,7 @@ use bezzel_model::engine::schedule::Halt;
 use bezzel_model::engine::{EngineError, Method, Outcome, Stopped};
 use bezzel_model::flat::FlatModel;
 
-use super::{ASKED_FOR, IS_SMALL, PROPAGATES, Run};
+use super::{ASKED_FOR, IS_SMALL, PROPAGATES, Run, weighed};
 use crate::cost::{self, Cost, ENDLESS, MICROSECOND, MILLISECOND, SECOND};
 use crate::cover::Cover;
 use crate::kernel::{Attempt, Kernel};
@@ -22,6 +22,15 @@ const MEMO_ALLOWANCE: Cost = 300.0 * MICROSECOND;
 const MANY_ITEMS: u32 = 2000;
 /// A count that would take longer is not going to be finished, in however many parts.
 const HOPELESS: Cost = 1e9 * SECOND;
+
+/// What a few random choices show of a cover.
+pub(super) struct Glance {
+    /// The sum over signs, if it fits.
+    signs: Option<Signs>,
+    /// Very roughly what the cheaper of that and the kernel costs.
+    pub rough: Cost,
+    met_solution: bool,
+}
 
 impl Run<'_> {
     /// The share of the usual effort that goes into choosing a method. Each part of a run repeats that work.
@@ -72,7 +81,10 @@ impl Run<'_> {
         {
             return Ok(outcome);
         }
-        let (signs, rough) = self.glance(cover, declared)?;
+        let Glance { signs, rough, met_solution } = self.glance(cover, declared)?;
+        if let Some(outcome) = model.filter(|_| !met_solution).and_then(|model| weighed(model, self.thrift() * rough)) {
+            return Ok(outcome);
+        }
         if let Some(outcome) = memo_against(rough)? {
             return Ok(outcome);
         }
@@ -104,12 +116,11 @@ impl Run<'_> {
         }
     }
 
-    /// The sum over signs if it fits, and very roughly what the cheaper of that and the kernel costs.
-    pub(super) fn glance(&self, cover: &Cover, symmetries: &[Permutation]) -> Result<(Option<Signs>, Cost), Stopped> {
+    pub(super) fn glance(&self, cover: &Cover, symmetries: &[Permutation]) -> Result<Glance, Stopped> {
         let kernel = Kernel::new(cover, symmetries, 0.0, self.level, self.stop())?;
         let signs = Signs::new(cover, symmetries, Some(kernel.cost), self.level).ok();
-        let cost = signs.as_ref().map_or(kernel.cost, |signs| signs.cost.min(kernel.cost));
-        Ok((signs, cost))
+        let rough = signs.as_ref().map_or(kernel.cost, |signs| signs.cost.min(kernel.cost));
+        Ok(Glance { signs, rough, met_solution: kernel.met_solution() })
     }
 
     /// The declared symmetries and, under `auto`, those that a small share of a count's `cost` discovers besides.

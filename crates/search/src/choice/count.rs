@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 
 use super::parts::Parts;
 use super::scaled::Scale;
-use super::{Run, beyond_kernel, refuted};
+use super::{Run, beyond_kernel, refuted, weighed};
 use crate::cost::{Cost, MILLISECOND};
 use crate::general::{self, Rival};
 use crate::memo::{Memo, unfold};
@@ -125,7 +125,10 @@ impl Run<'_> {
         }
         let model = structure.model;
         let may_pay = self.is_auto() && structure.flaw.is_none();
-        let foreseen = if may_pay { self.backtracking_cost(model)? } else { 0.0 };
+        let (foreseen, met_solution) = if may_pay { self.probe_backtracking(model)? } else { (0.0, false) };
+        if !met_solution && let Some(outcome) = weighed(model, foreseen) {
+            return Ok(outcome);
+        }
         if let Some(outcome) = self.memo_against(structure, foreseen)? {
             return Ok(outcome);
         }

@@ -154,7 +154,7 @@ impl Run<'_> {
         let reduced = Reduced::new(&structure);
         let (symmetries, _) = prove(&reduced, maps, self.stop())?;
         let symmetries =
-            self.with_discovered(&reduced.cover, &symmetries, self.glance(&reduced.cover, &symmetries)?.1)?;
+            self.with_discovered(&reduced.cover, &symmetries, self.glance(&reduced.cover, &symmetries)?.rough)?;
         let mut kernel = Kernel::new(&reduced.cover, &symmetries, ENDLESS, self.level, self.stop())?;
         kernel.probe(self.settings.seed, self.stop(), &mut |branches, share| tally.add(branches, share))?;
         let signs =

@@ -13,7 +13,7 @@ use bezzel_model::flat::{FlatModel, Hints};
 use fearless_simd::Level;
 
 pub use self::estimate::{Estimate, estimate};
-use crate::cost::{Cost, ENDLESS, MILLISECOND};
+use crate::cost::{Cost, ENDLESS, MILLISECOND, WORK};
 use crate::parity::Parity;
 use crate::structure::{Effort, Structure, option_count};
 use crate::{general, tiling};
@@ -138,6 +138,11 @@ impl Run<'_> {
 
     /// What the general backtracker would take to go through all solutions, by a few probes.
     fn backtracking_cost(&self, model: &FlatModel) -> Result<Cost, Stopped> {
+        Ok(self.probe_backtracking(model)?.0)
+    }
+
+    /// The same, and whether a probe met a solution.
+    fn probe_backtracking(&self, model: &FlatModel) -> Result<(Cost, bool), Stopped> {
         let mut occurrences = 0.0;
         model.constraints.iter().for_each(|constraint| constraint.for_each_var(|_| occurrences += 1.0));
         let node = 100.0 + 30.0 * occurrences / model.variables.len().max(1) as f64;
@@ -161,7 +166,7 @@ impl Run<'_> {
         // Where solutions abound and one probe makes up much of the sum, the tree is lopsided. Its bulk lies down
         // paths that random choices hardly take, so the mean is far too low.
         let is_lopsided = hits >= probes / 2.0 && largest >= nodes / 4.0;
-        Ok(node * nodes / f64::max(probes, 1.0) * if is_lopsided { 1000.0 } else { 1.0 })
+        Ok((node * nodes / f64::max(probes, 1.0) * if is_lopsided { 1000.0 } else { 1.0 }, hits > 0.0))
     }
 }
 
@@ -169,6 +174,14 @@ fn refuted(parity: Parity) -> Outcome {
     let mut outcome = Outcome { complete: true, method: "parity", reason: parity.reason, ..Outcome::default() };
     outcome.stats.add("nodes", 0);
     outcome
+}
+
+/// A refutation by counting, if a small part of what a search would `cost` finds one.
+fn weighed(model: &FlatModel, cost: Cost) -> Option<Outcome> {
+    let work = (cost / 50.0).min(100.0 * MILLISECOND) / WORK;
+    let reason = "The constraints can be weighted so that they add up to a sum that no values meet.".into();
+    let outcome = Outcome { complete: true, method: "weights", reason, ..Outcome::default() };
+    general::Weighing::new(model).refutes(work as u64).then_some(outcome)
 }
 
 /// A sentence on why the kernel would not do.

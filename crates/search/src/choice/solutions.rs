@@ -5,7 +5,7 @@ use bezzel_model::engine::{Method, Outcome, Question, Sink, Stopped};
 use bezzel_model::flat::{FlatModel, Hints};
 use rustc_hash::FxHashSet;
 
-use super::{ASKED_FOR, IS_SMALL, PROPAGATES, Run, beyond_kernel, refuted};
+use super::{ASKED_FOR, IS_SMALL, PROPAGATES, Run, beyond_kernel, refuted, weighed};
 use crate::cost::{Cost, MILLISECOND, SECOND};
 use crate::kernel::{Attempt, Kernel};
 use crate::parity::{parity, refute};
@@ -104,7 +104,12 @@ impl Run<'_> {
     fn list_at_length(&self, reduced: &Reduced<'_>, sink: &mut dyn Sink) -> Result<Outcome, Halt> {
         let model = reduced.structure.model;
         let kernel = Kernel::new(&reduced.cover, &[], SECOND / 2.0, self.level, self.stop())?;
-        if self.is_auto() && self.propagation_pays(model, &kernel)? {
+        if self.is_auto()
+            && !kernel.met_solution()
+            && let Some(outcome) = weighed(model, kernel.cost)
+        {
+            return Ok(outcome);
+        } else if self.is_auto() && self.propagation_pays(model, &kernel)? {
             return self.backtrack(model, Question::List, sink, PROPAGATES);
         }
         // Only the start of an endless listing is ever seen. Taking the first option every time tends to lead into a

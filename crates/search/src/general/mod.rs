@@ -26,6 +26,7 @@ mod tree;
 use bezzel_model::engine::{EngineError, Outcome, Question, Settings, Sink};
 use bezzel_model::flat::FlatModel;
 
+pub(crate) use bounding::Weighing;
 pub(crate) use enumerate::count;
 pub(crate) use probe::probe;
 pub(crate) use rival::Rival;

@@ -5,10 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use bezzel_model::engine::Outcome;
 
-use crate::cost::Cost;
+use crate::cost::{Cost, WORK};
 
-/// The cost of a unit of the store's work.
-const WORK: Cost = 3.0;
 /// How much more work must be done before each further chance.
 const PATIENCE: u64 = 4;
 

@@ -3,10 +3,11 @@
 //! The simplex method only suggests multipliers. Rounded to integers, they give a sum of the rows that is true whatever
 //! they are, and that sum does the pruning (Neumaier and Shcherbina 2004).
 
-use bezzel_model::flat::{Constraint, FlatModel, Lit, Objective, Relation, VarId};
+use bezzel_model::flat::{Constraint, FlatModel, Lit, Objective, VarId};
 use itertools::Itertools;
 
 use super::cost_sign;
+use super::row::{LARGEST, Row, rounded};
 use super::simplex::Simplex;
 use crate::general::builder::Subscriptions;
 use crate::general::inequality::Inequality;
@@ -15,55 +16,6 @@ use crate::general::store::{Domains, Pruned, Store, event};
 
 /// The most entries in a tableau.
 const MOST_ENTRIES: usize = 1 << 18;
-/// Coefficients and values are this small, so that floating point tells integers apart.
-const LARGEST: i128 = 1 << 36;
-/// The greatest multiplier, once rounded.
-const PRECISION: f64 = (1u64 << 36) as f64;
-
-/// A sum from `least` to `most`.
-#[derive(Clone)]
-struct Row {
-    terms: Vec<(i64, VarId)>,
-    least: i128,
-    most: i128,
-}
-
-impl Row {
-    fn new(model: &FlatModel, terms: Vec<(i64, VarId)>, least: i128, most: i128) -> Option<Self> {
-        let (mut low, mut high) = (0, 0);
-        for &(factor, var) in &terms {
-            let ends =
-                [model.domain(var).min(), model.domain(var).max()].map(|end| i128::from(end) * i128::from(factor));
-            if ends[0].abs().max(ends[1].abs()).max(i128::from(factor).abs()) > LARGEST {
-                return None;
-            }
-            (low, high) = (low + ends[0].min(ends[1]), high + ends[0].max(ends[1]));
-        }
-        let (least, most) = (least.max(low), most.min(high));
-        (least <= most && (low, high) != (least, most)).then_some(Self { terms, least, most })
-    }
-
-    /// From `min` to `max` of the literals hold, if they are of variables that are 0 or 1.
-    fn of_lits(model: &FlatModel, lits: &[Lit], min: u32, max: u32) -> Option<Self> {
-        let is_boolean = |lit: &Lit| model.domain(lit.var).min() >= 0 && model.domain(lit.var).max() <= 1;
-        let terms = lits
-            .iter()
-            .map(|lit| is_boolean(lit).then(|| (i64::from(lit.admits(1)) - i64::from(lit.admits(0)), lit.var)));
-        let base = lits.iter().filter(|lit| lit.admits(0)).count() as i128;
-        Self::new(model, terms.collect::<Option<_>>()?, i128::from(min) - base, i128::from(max) - base)
-    }
-
-    fn of(model: &FlatModel, constraint: &Constraint) -> Option<Self> {
-        match *constraint {
-            Constraint::Linear { ref terms, relation, constant, when: None } if relation != Relation::Ne => {
-                Self::new(model, terms.clone(), if relation == Relation::Eq { constant } else { i128::MIN }, constant)
-            }
-            Constraint::Clause(ref lits) => Self::of_lits(model, lits, 1, u32::MAX),
-            Constraint::Count { ref lits, min, max } => Self::of_lits(model, lits, min, max),
-            _ => None,
-        }
-    }
-}
 
 /// The relaxation, if it is small, has the objective in a sum of several terms, and holds most of the model. Of the
 /// occurrences of variables in other constraints, `restated` have a linear form too.
@@ -173,10 +125,8 @@ impl Propagator for Relaxation {
         store.spend((pivots + 2) * (rows + 8) * columns / 6);
 
         self.multipliers.iter_mut().zip(&self.rows).for_each(|(multiplier, row)| *multiplier *= row.3);
-        let greatest = self.multipliers.iter().fold(f64::MIN_POSITIVE, |greatest, own| greatest.max(own.abs()));
         self.sum.limit = 0;
-        for ((terms, least, most, _), multiplier) in self.rows.iter().zip(&self.multipliers) {
-            let multiplier = i128::from(((multiplier / greatest).clamp(-1.0, 1.0) * PRECISION) as i64);
+        for ((terms, least, most, _), multiplier) in self.rows.iter().zip(rounded(&self.multipliers)) {
             if multiplier != 0 {
                 self.sum.limit += multiplier * if multiplier > 0 { most } else { least };
                 terms.iter().for_each(|&(column, factor)| self.sum.terms[column].1 += multiplier * i128::from(factor));

@@ -1,15 +1,18 @@
-//! Relaxations that bound the objective, prune by reduced costs, and advise a branch and bound.
+//! Relaxations that bound the objective, prune by reduced costs, advise a branch and bound, or refute a model.
 //!
 //! They work in floating point or with rounded multipliers, but each pruning is checked in exact integers.
 
 mod linear;
 mod options;
+mod row;
 mod simplex;
 mod tour;
 mod tour_search;
+mod weighing;
 
 use bezzel_model::flat::{FlatModel, Objective, Sense};
 
+pub(crate) use self::weighing::Weighing;
 use super::builder::Builder;
 
 /// The sign with which the objective's variable is to be minimised.

@@ -12,6 +12,7 @@ use bezzel_model::flat::{Constraint, FlatModel};
 use itertools::Itertools;
 
 use self::cases::Maker;
+use super::Weighing;
 
 /// The models for each kind of constraint.
 const ROUNDS: u64 = 150;
@@ -50,6 +51,35 @@ harness! {
     clause, count, linear, long_linear, all_different, permutation, cardinality, count_distinct, table, lookup, element,
     product, distance, maximum, lexicographic, inverse, circuit, connected, automaton, no_overlap, no_overlap_2d,
     cumulative,
+}
+
+#[test]
+fn weights_refute_only_what_has_no_solution() {
+    let kinds = [
+        Maker::clause,
+        Maker::count,
+        Maker::linear,
+        Maker::permutation,
+        Maker::cardinality,
+        Maker::lookup,
+        Maker::automaton,
+        Maker::element,
+        Maker::inverse,
+    ];
+    let mut refuted = 0;
+    for seed in 0..8 * ROUNDS {
+        let mut maker = Maker::new(seed);
+        for _ in 0..3 {
+            let constraint = kinds[maker.random.usize(..kinds.len())](&mut maker);
+            maker.model.add(constraint);
+            if Weighing::new(&maker.model).refutes(1 << 17) {
+                assert!(brute_force(&maker.model).is_empty(), "weights refute {:?}", maker.model);
+                refuted += 1;
+                break;
+            }
+        }
+    }
+    assert!(refuted > ROUNDS, "only {refuted} models were refuted");
 }
 
 #[test]

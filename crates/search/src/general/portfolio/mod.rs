@@ -15,7 +15,7 @@ use self::permutation::Permutation;
 pub(super) use self::policy::{Kind, Traits, can_learn};
 use self::strategy::{Dives, Prospect, Strategy, Systematic};
 use self::swaps::Swaps;
-use super::bounding::Bound;
+use super::bounding::{Bound, Weighing};
 use super::branch::{Brancher, Value};
 use super::builder::Purpose;
 use super::learning::Learner;
@@ -28,6 +28,8 @@ const FIRST_ROUND: u64 = 1 << 18;
 const LONGEST_ROUND: u64 = 1 << 24;
 /// Shorter rounds are not worth a thread.
 const PARALLEL_ROUND: u64 = 1 << 20;
+/// While no solution is known, one part in so many of a round's work is added to look for a proof by counting.
+const WEIGHING_PART: u64 = 16;
 /// What the first schedule may take.
 const DISPATCH_WORK: u64 = 1 << 30;
 const DISPATCH_FAILURES: u64 = 64;
@@ -239,7 +241,7 @@ pub(super) fn solve_with(
     let mut members: Vec<Member> = team.iter().map(|&(kind, share)| Member::new(kind, share)).collect();
     let mut outcome = Outcome { method: METHOD, ..Outcome::default() };
     let (mut best, mut floor) = (task.dispatch().ok().flatten(), None::<i128>);
-    let mut round = FIRST_ROUND;
+    let (mut round, mut weighing) = (FIRST_ROUND, Weighing::new(model));
     let mut goes_on = best.as_ref().is_none_or(|first| sink.solution(&first.values[..model.declared()]).is_ok());
     outcome.count += u8::from(best.is_some());
     while goes_on && !outcome.complete && *budget > 0 {
@@ -265,6 +267,7 @@ pub(super) fn solve_with(
                 break;
             }
         }
+        outcome.complete |= goes_on && !outcome.complete && best.is_none() && weighing.refutes(round / WEIGHING_PART);
         if let Some(floor) = floor.filter(|_| floor != old_floor && objective.is_some()) {
             sink.bound(task.oriented(floor) as i64);
         }

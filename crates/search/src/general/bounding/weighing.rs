@@ -1,0 +1,161 @@
+//! Refutes a model by counting: weights for its sums, such that the weighted total cannot be met.
+//!
+//! Too many pigeons and the colouring of a mutilated chessboard are such arguments, and no search finds them. If the
+//! rows have no solution even in fractions, then what they lack at the least-squares point is a set of weights
+//! (Farkas's lemma). Accelerated descent (Beck and Teboulle 2009) nears that point, at one pass over the terms a step.
+
+use bezzel_model::flat::{FlatModel, Variable};
+use itertools::{Itertools, izip};
+
+use super::options::{relax, relaxed_size};
+use super::row::{Row, rounded};
+
+/// The most terms, and the work of setting up each.
+const MOST_TERMS: u64 = 1 << 21;
+const SETUP_WORK: u64 = 32;
+/// Rows that lack less than this between them are taken to have a solution.
+const TOLERANCE: f64 = 0.01;
+
+/// A search for weights that can pause.
+pub(crate) struct Weighing<'a> {
+    model: &'a FlatModel,
+    /// The work that it was given and has not used.
+    credit: u64,
+    stage: Stage,
+}
+
+enum Stage {
+    Unsized,
+    Saving { terms: u64 },
+    Descending(Box<Descent>),
+    GivenUp,
+}
+
+impl<'a> Weighing<'a> {
+    pub fn new(model: &'a FlatModel) -> Self {
+        Self { model, credit: 0, stage: Stage::Unsized }
+    }
+
+    /// Does so much more `work`, and says whether the model is refuted.
+    pub fn refutes(&mut self, work: u64) -> bool {
+        self.credit += work;
+        loop {
+            let cost = match &self.stage {
+                Stage::Unsized => self.model.constraints.len() as u64,
+                Stage::Saving { terms } => SETUP_WORK * terms,
+                Stage::Descending(descent) => 8 + (descent.terms.len() + descent.place.len()) as u64,
+                Stage::GivenUp => u64::MAX,
+            };
+            let Some(left) = self.credit.checked_sub(cost) else { return false };
+            self.credit = left;
+            self.stage = match &mut self.stage {
+                Stage::Unsized => Stage::Saving { terms: relaxed_size(self.model) },
+                Stage::Saving { terms: ..=MOST_TERMS } => Stage::Descending(Box::new(Descent::new(relax(self.model)))),
+                Stage::Descending(descent) => match descent.step() {
+                    Some(true) => return true,
+                    Some(false) => Stage::GivenUp,
+                    None => continue,
+                },
+                _ => Stage::GivenUp,
+            };
+        }
+    }
+}
+
+/// A row in which each variable runs from 0 to 1, and no coefficient is beyond 1.
+struct Scaled {
+    /// Where its terms end.
+    end: usize,
+    least: f64,
+    most: f64,
+    /// What it was multiplied by.
+    scale: f64,
+    /// What its square counts for: long rows count less.
+    weight: f64,
+}
+
+struct Descent {
+    model: FlatModel,
+    rows: Vec<Row>,
+    scaled: Vec<Scaled>,
+    /// Each term's variable and coefficient, row after row.
+    terms: Vec<(u32, f64)>,
+    multipliers: Vec<f64>,
+    /// By variable: where it is, where its momentum would take it, the gradient there, and the length of its step.
+    place: Vec<f64>,
+    ahead: Vec<f64>,
+    slope: Vec<f64>,
+    stride: Vec<f64>,
+    /// The steps since the momentum last led uphill.
+    run: f64,
+}
+
+impl Descent {
+    fn new(model: FlatModel) -> Self {
+        let rows = model.constraints.iter().filter_map(|constraint| Row::of(&model, constraint)).collect_vec();
+        let zeros = vec![0.0; model.variables.len()];
+        let (mut scaled, mut terms, mut loads) = (Vec::new(), Vec::new(), zeros.clone());
+        for row in &rows {
+            let (start, mut base) = (terms.len(), 0.0);
+            for &(factor, var) in &row.terms {
+                let (low, high) = (model.domain(var).min() as f64, model.domain(var).max() as f64);
+                terms.extend((low < high).then_some((var.0, factor as f64 * (high - low))));
+                base += factor as f64 * low;
+            }
+            let own = &mut terms[start..];
+            let scale = 1.0 / own.iter().fold(1.0, |greatest, term| term.1.abs().max(greatest));
+            let mut length = 0.0;
+            for (var, factor) in own {
+                *factor *= scale;
+                loads[*var as usize] += factor.abs();
+                length += factor.abs();
+            }
+            let [least, most] = [row.least, row.most].map(|bound| (bound as f64 - base) * scale);
+            scaled.push(Scaled { end: terms.len(), least, most, scale, weight: 1.0 / f64::max(length, 1.0) });
+        }
+        let stride = loads.into_iter().map(|load| if load > 0.0 { 1.0 / load } else { 0.0 }).collect();
+        let (multipliers, [place, ahead, slope]) = (vec![0.0; rows.len()], [(); 3].map(|()| zeros.clone()));
+        Self { model, rows, scaled, terms, multipliers, place, ahead, slope, stride, run: 0.0 }
+    }
+
+    /// Takes a step, unless it can tell whether there are weights.
+    fn step(&mut self) -> Option<bool> {
+        self.slope.fill(0.0);
+        let (mut start, mut lack, mut limit) = (0, 0.0, 0.0);
+        for (row, multiplier) in self.scaled.iter().zip(&mut self.multipliers) {
+            let terms = &self.terms[std::mem::replace(&mut start, row.end)..row.end];
+            let sum: f64 = terms.iter().map(|&(var, factor)| factor * self.ahead[var as usize]).sum();
+            let bound = sum.max(row.least).min(row.most);
+            let pull = (sum - bound) * row.weight;
+            (*multiplier, lack, limit) = (pull * row.scale, lack + (sum - bound).abs(), limit + pull * bound);
+            if pull != 0.0 {
+                terms.iter().for_each(|&(var, factor)| self.slope[var as usize] += pull * factor);
+            }
+        }
+        if self.slope.iter().map(|slope| slope.min(0.0)).sum::<f64>() > limit && self.is_proof() {
+            return Some(true);
+        }
+        let (momentum, mut climb) = (self.run / (self.run + 3.0), 0.0);
+        for (place, ahead, slope, stride) in izip!(&mut self.place, &mut self.ahead, &self.slope, &self.stride) {
+            let next = (*ahead - stride * slope).clamp(0.0, 1.0);
+            climb += slope * (next - *place);
+            (*place, *ahead) = (next, next + momentum * (next - *place));
+        }
+        self.run = if climb > 0.0 { 0.0 } else { self.run + 1.0 };
+        (lack < TOLERANCE).then_some(false)
+    }
+
+    /// Whether the rows, each times its multiplier, add up to a sum that is too great whatever the values. This is
+    /// worked out in integers, so rounding can only lose a proof.
+    fn is_proof(&self) -> bool {
+        let (mut factors, mut limit) = (vec![0; self.place.len()], 0);
+        for (row, multiplier) in self.rows.iter().zip(rounded(&self.multipliers)) {
+            limit += multiplier * if multiplier > 0 { row.most } else { row.least };
+            row.terms.iter().for_each(|&(factor, var)| factors[var.index()] += multiplier * i128::from(factor));
+        }
+        let least = |(factor, variable): (i128, &Variable)| {
+            factor * i128::from(if factor > 0 { variable.domain.min() } else { variable.domain.max() })
+        };
+        factors.into_iter().zip(&self.model.variables).map(least).sum::<i128>() > limit
+    }
+}
