@@ -161,6 +161,13 @@ fn sums_over_prefixes_get_memo() {
 }
 
 #[test]
+fn a_symmetric_matrix_gets_memo() {
+    let cubic = ["on[i, j] == on[j, i] and not on[i, i] for i in 1..n for j in 1..n", "count(row) == 3 for row in on"];
+    // OEIS A002829
+    assert_counts(run("count", 12, BOARD, &cubic), "11555272575", "memo");
+}
+
+#[test]
 fn weights_refute_what_no_search_would() {
     let pigeons = ["any(row) for row in on", "count(on[.., c]) <= (1 if c > 1 else 0) for c in 1..n"];
     // Each square but two opposite corners points to its partner in a domino.

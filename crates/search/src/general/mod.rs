@@ -4,6 +4,7 @@ mod bounding;
 mod branch;
 mod builder;
 mod clauses;
+mod cliques;
 mod creep;
 mod enumerate;
 #[cfg(test)]

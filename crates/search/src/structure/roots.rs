@@ -157,7 +157,7 @@ impl Roots {
             if alone {
                 let _ =
                     self.link(model, a, b, &[index], trial, budget) || self.link(model, b, a, &[index], trial, budget);
-            } else if self.places(b).len() == 2 && (!is_decision(b) || self.places(a).len() > 2) {
+            } else if self.places(b).len() == 2 {
                 channels.push((a, b, index));
             }
         }

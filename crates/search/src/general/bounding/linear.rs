@@ -24,7 +24,7 @@ pub(super) fn recognise(model: &FlatModel, objective: Objective, restated: usize
     if model.constraints.len() > MOST_ENTRIES / 8 {
         return None;
     }
-    let rows = model.constraints.iter().filter_map(|constraint| Row::of(model, constraint)).collect_vec();
+    let rows = Row::all(model);
     let vars = rows.iter().flat_map(|row| &row.terms).map(|term| term.1).sorted_unstable().dedup().collect_vec();
     let is_sum = rows.iter().any(|row| row.terms.len() > 3 && row.terms.iter().any(|term| term.1 == goal));
     let is_linear = |constraint: &&Constraint| {

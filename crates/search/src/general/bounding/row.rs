@@ -1,8 +1,11 @@
 //! The sums, counts and clauses of a model, as rows of a linear program.
 
+use bezzel_model::engine::Stop;
 use bezzel_model::flat::{Constraint, FlatModel, Lit, Relation, VarId};
+use itertools::{Itertools, iproduct};
 
 use super::options::is_boolean;
+use crate::general::cliques::{self, Cliques, End};
 
 /// Coefficients and values are this small, so that floating point tells integers apart.
 pub(super) const LARGEST: i128 = 1 << 36;
@@ -18,6 +21,26 @@ pub(super) struct Row {
 }
 
 impl Row {
+    /// The rows of a model. Booleans that exclude each other in pairs get one row, since by pairs all could be a half.
+    pub fn all(model: &FlatModel) -> Vec<Self> {
+        let rows = model.constraints.iter().filter_map(|constraint| Self::of(model, constraint)).collect_vec();
+        let node = |lit: Lit| End { node: 2 * lit.var.0 + lit.value as u32, offset: 0 };
+        let edges = rows.iter().map(|row| Some(row.conflict(model)?.map(node)));
+        let Ok(Cliques { covered, members }) = cliques::cover(edges, &Stop::default()) else { return rows };
+        let lit = |end: &End| Lit::equals(VarId(end.node / 2), (end.node % 2).into());
+        let merged =
+            members.iter().filter_map(|clique| Self::of_lits(model, &clique.1.iter().map(lit).collect_vec(), 0, 1));
+        rows.into_iter().zip(covered).filter(|entry| !entry.1).map(|entry| entry.0).chain(merged).collect()
+    }
+
+    /// The values of two booleans that cannot go together, if that is all that the row says.
+    fn conflict(&self, model: &FlatModel) -> Option<[Lit; 2]> {
+        let &[(p, a), (q, b)] = &self.terms[..] else { return None };
+        let fails = |&(x, y): &(i64, i64)| !(self.least..=self.most).contains(&(p * x + q * y).into());
+        let (x, y) = iproduct!(0..2, 0..2).filter(fails).exactly_one().ok()?;
+        (a != b && is_boolean(model, a) && is_boolean(model, b)).then(|| [Lit::equals(a, x), Lit::equals(b, y)])
+    }
+
     fn new(model: &FlatModel, terms: Vec<(i64, VarId)>, least: i128, most: i128) -> Option<Self> {
         let (mut low, mut high) = (0, 0);
         for &(factor, var) in &terms {

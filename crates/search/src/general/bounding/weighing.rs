@@ -5,7 +5,7 @@
 //! (Farkas's lemma). Accelerated descent (Beck and Teboulle 2009) nears that point, at one pass over the terms a step.
 
 use bezzel_model::flat::{FlatModel, Variable};
-use itertools::{Itertools, izip};
+use itertools::izip;
 
 use super::options::{relax, relaxed_size};
 use super::row::{Row, rounded};
@@ -92,7 +92,7 @@ struct Descent {
 
 impl Descent {
     fn new(model: FlatModel) -> Self {
-        let rows = model.constraints.iter().filter_map(|constraint| Row::of(&model, constraint)).collect_vec();
+        let rows = Row::all(&model);
         let zeros = vec![0.0; model.variables.len()];
         let (mut scaled, mut terms, mut loads) = (Vec::new(), Vec::new(), zeros.clone());
         for row in &rows {

@@ -211,6 +211,28 @@ fn knapsacks_reach_the_optimum_of_brute_force() {
 }
 
 #[test]
+fn conflicts_in_pairs_reach_the_optimum_of_brute_force() {
+    for seed in 0..60 {
+        let (mut random, mut model) = (Rng::with_seed(seed), FlatModel::default());
+        let lits =
+            variables(&mut model, 9, 0, 1).into_iter().map(|var| Lit::equals(var, random.i64(0..2))).collect_vec();
+        for (&a, &b) in lits.iter().cartesian_product(&lits).filter(|(a, b)| a != b) {
+            match random.u32(..40) {
+                0 => model.add(Constraint::Clause(vec![a, !b])),
+                1..14 => model.add(Constraint::Clause(vec![!a, !b])),
+                _ => {}
+            }
+        }
+        let worth = lits.iter().map(|lit| (random.i64(1..9) * (2 * lit.value - 1), lit.var)).collect_vec();
+        let total = |values: &Vec<i64>| worth.iter().map(|term| term.0 * values[term.1.index()]).sum::<i64>();
+        let best = super::brute_force(&model).iter().map(total).max();
+        aim_at(&mut model, worth, Sense::Maximize);
+        assert!(Bound::recognise(&model, model.objective.unwrap()).is_some());
+        assert_eq!(optimum(&model), best);
+    }
+}
+
+#[test]
 fn tours_and_assignments_reach_the_optimum_of_brute_force() {
     for seed in 0..60 {
         let (mut random, mut model, places) = (Rng::with_seed(seed), FlatModel::default(), 3 + seed as usize % 5);

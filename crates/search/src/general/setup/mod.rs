@@ -1,7 +1,7 @@
 //! Builds the solver for a model, with what can be read from several constraints together.
 
 mod cages;
-mod cliques;
+mod disequalities;
 mod distances;
 mod packing;
 mod phases;
@@ -32,9 +32,7 @@ pub(super) fn solver(
         builder.is_alias = aliases(model);
     }
     builder.attempt(|builder| distances::post(model, builder));
-    let merged = cliques::merge(model, stop)?;
-    builder.post(model.constraints.iter().enumerate().filter(|&(place, _)| !merged.covered[place]))?;
-    builder.post(merged.cliques.iter().map(|(place, clique)| (*place, clique)))?;
+    disequalities::post_merged(model, &mut builder, stop)?;
     cages::post(model, &mut builder);
     builder.attempt(|builder| packing::post(model, builder));
     bound.inspect(|bound| bound.post(&mut builder));
