@@ -178,3 +178,53 @@ fn solutions_behind_a_barren_start_are_each_found_once() {
         assert!(run("count").result()["stats"]["work"].is_u64(), "there was no hunt");
     }
 }
+
+#[test]
+fn distances_that_differ() {
+    for seed in seeds(30) {
+        let mut random = Rng::with_seed(seed);
+        let count = random.usize(3..=6);
+        let edges = random.choose_multiple((1..=5).tuple_combinations().map(|(a, b)| [a, b]), count);
+        let (apart, most, aux) = (random.usize(4..=5), count.max(4) + random.usize(..4) / 3, random.u8(..4) == 0);
+        agree(&format!(
+            "[vars]\nx = {{ index = '1..5', domain = '0..{most}' }}\ny = {{ domain = '0..1', aux = {aux} }}\n[constraints]\n\
+             labels = 'all_different(x[1..{apart}])'\n\
+             edges = 'all_different(abs(x[a] - x[b] + (y if a == {} else 0)) for a, b in {edges:?})'",
+            random.u8(..6)
+        ));
+    }
+}
+
+#[test]
+fn booleans_that_follow_each_other() {
+    for seed in seeds(40) {
+        let mut random = Rng::with_seed(seed);
+        let mut rules = Vec::new();
+        for _ in 0..7 {
+            let cells = random.choose_multiple(1..=12, 4);
+            let (a, b) = (cells[0], cells[1]);
+            rules.push(match random.u8(..6) {
+                0 | 1 => format!("on[{a}] == on[{b}]"),
+                2 => format!("on[{a}] != on[{b}]"),
+                3 => format!("not (on[{a}] and on[{b}])"),
+                _ => format!("count(on[i] for i in {cells:?}) {}", random.choice(["== 1", "<= 1", "== 2"]).unwrap()),
+            });
+        }
+        agree(&format!("[vars]\non = {{ index = '1..12', domain = 'bool' }}\n[constraints]\nrules = {rules:?}"));
+    }
+}
+
+#[test]
+fn sums_of_powers() {
+    for seed in seeds(15) {
+        let mut random = Rng::with_seed(seed);
+        let (least, power) = (random.i64(-40..2), random.u8(2..=3));
+        let slack = random.i64(0..3);
+        agree(&format!(
+            "[vars]\nx = {{ index = '1..3', domain = '{least}..{}' }}\n[constraints]\nrules = [\
+             'x[1] ** {power} + x[2] ** 2 - x[3] ** {power} in 0..{slack}', 'all_different(v ** {power} + i for i, v in enumerate(x)) or {}']",
+            least + 66,
+            random.bool()
+        ));
+    }
+}
