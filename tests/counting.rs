@@ -185,6 +185,16 @@ fn weights_refute_what_no_search_would() {
 }
 
 #[test]
+fn weights_prove_an_optimum() {
+    let kings = format!(
+        "[params]\nn = 30\n[vars]\n{BOARD}\n[objective]\nmaximize = 'count(on)'\n[constraints]\n\
+         apart = 'not (on[r, c] and other) for r in 1..n for c in 1..n for other in surrounding(on, r, c)'"
+    );
+    let result = Scratch::with("kings.toml", kings).bezzel("solve kings.toml --json").ok().result();
+    assert_eq!((&result["status"], &result["objective"]), (&"optimal".into(), &225.into()));
+}
+
+#[test]
 fn distances_and_squares_are_counted_right() {
     // OEIS A006967, and the Pythagorean triples with a hypotenuse up to 300.
     let graceful = ["all_different(q)", "all_different(abs(a - b) for a, b in pairwise(q))"];

@@ -14,8 +14,10 @@ use crate::general::inequality::Inequality;
 use crate::general::propagators::{Priority, Propagator};
 use crate::general::store::{Domains, Pruned, Store, event};
 
-/// The most entries in a tableau.
+/// The most entries in a tableau, unless it has so few rows that one pivot for each takes no more than `MOST_STEPS`.
 const MOST_ENTRIES: usize = 1 << 18;
+const MOST_STEPS: usize = 1 << 28;
+const MOST_COLUMNS: usize = 1 << 13;
 
 /// The relaxation, if it is small, has the objective in a sum of several terms, and holds most of the model. Of the
 /// occurrences of variables in other constraints, `restated` have a linear form too.
@@ -37,7 +39,10 @@ pub(super) fn recognise(model: &FlatModel, objective: Objective, restated: usize
         .filter(|constraint| !is_linear(constraint))
         .for_each(|other| other.for_each_var(|_| others += 1));
     let holds_most = rows.iter().map(|row| row.terms.len()).sum::<usize>() >= 2 * others.saturating_sub(restated);
-    if !is_sum || !holds_most || rows.len() < 2 || rows.len() * vars.len() > MOST_ENTRIES {
+    let entries = rows.len() * vars.len();
+    let is_small = entries <= MOST_ENTRIES
+        || (rows.len() * entries <= MOST_STEPS && vars.len() <= MOST_COLUMNS && 4 * rows.len() <= vars.len());
+    if !is_sum || !holds_most || rows.len() < 2 || !is_small {
         return None;
     }
     let column = |var: VarId| vars.partition_point(|&other| other < var);

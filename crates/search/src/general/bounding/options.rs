@@ -61,7 +61,10 @@ pub(super) fn relax(model: &FlatModel) -> FlatModel {
 pub(super) fn relaxed_size(model: &FlatModel) -> u64 {
     let mut size = 0;
     for constraint in &model.constraints {
-        if matches!(constraint, Constraint::Linear { .. } | Constraint::Clause(_) | Constraint::Count { .. }) {
+        if matches!(
+            constraint,
+            Constraint::Linear { .. } | Constraint::Clause(_) | Constraint::Count { .. } | Constraint::Maximum { .. }
+        ) {
             constraint.for_each_var(|_| size += 1);
         }
         let layers =
@@ -89,11 +92,16 @@ fn for_each_tested(model: &FlatModel, constraint: &Constraint, mut visit: impl F
         {
             items.iter().for_each(|item| offer(item.var))
         }
-        Constraint::Clause(lits) | Constraint::Count { lits, .. } if lits.len() > 2 => {
+        Constraint::Clause(lits) | Constraint::Count { lits, .. } if says_much(model, lits) => {
             lits.iter().filter(|lit| !is_boolean(model, lit.var)).for_each(|lit| offer(lit.var))
         }
         _ => {}
     }
+}
+
+/// Whether a clause or a count is more than a conflict between two values, such as the definition of a boolean.
+fn says_much(model: &FlatModel, lits: &[Lit]) -> bool {
+    lits.len() > 2 || lits.iter().any(|lit| is_boolean(model, lit.var))
 }
 
 fn is_small(model: &FlatModel, var: VarId) -> bool {
@@ -155,6 +163,13 @@ impl Options {
                     own.iter().zip(0..).for_each(|(&index, place)| self.restate_pointer(index, others, place));
                 }
             }
+            Constraint::Maximum { items, result } => {
+                for item in items {
+                    let terms = vec![(item.scale, item.var), (result.scale.wrapping_neg(), result.var)];
+                    let constant = i128::from(result.offset) - i128::from(item.offset);
+                    self.linear.add(Constraint::Linear { terms, relation: Relation::Le, constant, when: None });
+                }
+            }
             Constraint::Clause(lits) => self.restate_count(lits, 1, u32::MAX)?,
             Constraint::Count { lits, min, max } => self.restate_count(lits, *min, *max)?,
             _ => return None,
@@ -163,7 +178,7 @@ impl Options {
     }
 
     fn restate_count(&mut self, lits: &[Lit], min: u32, max: u32) -> Option<()> {
-        if lits.len() <= 2 || lits.iter().all(|lit| is_boolean(&self.linear, lit.var)) {
+        if !says_much(&self.linear, lits) || lits.iter().all(|lit| is_boolean(&self.linear, lit.var)) {
             return None;
         }
         let mut parts = Vec::new();

@@ -4,7 +4,7 @@
 //! rows have no solution even in fractions, then what they lack at the least-squares point is a set of weights
 //! (Farkas's lemma). Accelerated descent (Beck and Teboulle 2009) nears that point, at one pass over the terms a step.
 
-use bezzel_model::flat::{FlatModel, Variable};
+use bezzel_model::flat::{FlatModel, Lit, Variable};
 use itertools::izip;
 
 use super::options::{relax, relaxed_size};
@@ -14,11 +14,13 @@ use super::row::{Row, rounded};
 const MOST_TERMS: u64 = 1 << 21;
 const SETUP_WORK: u64 = 32;
 /// Rows that lack less than this between them are taken to have a solution.
-const TOLERANCE: f64 = 0.01;
+const TOLERANCE: f64 = 0.05;
 
 /// A search for weights that can pause.
 pub(crate) struct Weighing<'a> {
     model: &'a FlatModel,
+    /// What a solution must also meet.
+    demand: Option<Lit>,
     /// The work that it was given and has not used.
     credit: u64,
     stage: Stage,
@@ -33,7 +35,14 @@ enum Stage {
 
 impl<'a> Weighing<'a> {
     pub fn new(model: &'a FlatModel) -> Self {
-        Self { model, credit: 0, stage: Stage::Unsized }
+        Self { model, demand: None, credit: 0, stage: Stage::Unsized }
+    }
+
+    /// From now on, refutes only the solutions in which `lit` holds.
+    pub fn demand(&mut self, lit: Lit) {
+        if self.demand.replace(lit) != Some(lit) {
+            (self.credit, self.stage) = (0, Stage::Unsized);
+        }
     }
 
     /// Does so much more `work`, and says whether the model is refuted.
@@ -50,7 +59,14 @@ impl<'a> Weighing<'a> {
             self.credit = left;
             self.stage = match &mut self.stage {
                 Stage::Unsized => Stage::Saving { terms: relaxed_size(self.model) },
-                Stage::Saving { terms: ..=MOST_TERMS } => Stage::Descending(Box::new(Descent::new(relax(self.model)))),
+                Stage::Saving { terms: ..=MOST_TERMS } => {
+                    let mut relaxed = relax(self.model);
+                    self.demand.inspect(|&lit| relaxed.restrict(lit));
+                    if self.demand.is_some_and(|lit| relaxed.domain(lit.var).is_empty()) {
+                        return true;
+                    }
+                    Stage::Descending(Box::new(Descent::new(relaxed)))
+                }
                 Stage::Descending(descent) => match descent.step() {
                     Some(true) => return true,
                     Some(false) => Stage::GivenUp,
@@ -62,7 +78,7 @@ impl<'a> Weighing<'a> {
     }
 }
 
-/// A row in which each variable runs from 0 to 1, and no coefficient is beyond 1.
+/// A row over its greatest coefficient, in which each variable is then made to run from 0 to 1.
 struct Scaled {
     /// Where its terms end.
     end: usize,
@@ -103,7 +119,7 @@ impl Descent {
                 base += factor as f64 * low;
             }
             let own = &mut terms[start..];
-            let scale = 1.0 / own.iter().fold(1.0, |greatest, term| term.1.abs().max(greatest));
+            let scale = 1.0 / row.terms.iter().fold(1, |greatest, term| term.0.abs().max(greatest)) as f64;
             let mut length = 0.0;
             for (var, factor) in own {
                 *factor *= scale;
@@ -127,7 +143,8 @@ impl Descent {
             let sum: f64 = terms.iter().map(|&(var, factor)| factor * self.ahead[var as usize]).sum();
             let bound = sum.max(row.least).min(row.most);
             let pull = (sum - bound) * row.weight;
-            (*multiplier, lack, limit) = (pull * row.scale, lack + (sum - bound).abs(), limit + pull * bound);
+            (*multiplier, lack, limit) =
+                (pull * row.scale, lack + (sum - bound).abs() / row.scale, limit + pull * bound);
             if pull != 0.0 {
                 terms.iter().for_each(|&(var, factor)| self.slope[var as usize] += pull * factor);
             }

@@ -6,6 +6,7 @@ use bezzel_sat::Sat;
 use fastrand::Rng;
 use itertools::Itertools;
 
+use crate::general::Weighing;
 use crate::general::portfolio::{self, Kind};
 
 pub(super) const STRATEGIES: [Kind; 4] = [Kind::Systematic, Kind::Bounded, Kind::Dives, Kind::Learning];
@@ -89,6 +90,11 @@ pub(super) fn check(model: &mut FlatModel, solutions: &[Vec<i64>], random: &mut 
     }
     for kind in STRATEGIES {
         check_best(&General(Some(kind)), model, solutions);
+    }
+    if let (Some(objective), Some(beaten)) = (model.objective, random.choice(solutions)) {
+        let (better, mut weighing) = (objective.better_than(objective.value.value(beaten)), Weighing::new(model));
+        weighing.demand(better);
+        assert!(!weighing.refutes(1 << 15) || !solutions.iter().any(|values| better.holds(values)), "{model:?}");
     }
 }
 

@@ -65,6 +65,7 @@ fn weights_refute_only_what_has_no_solution() {
         Maker::automaton,
         Maker::element,
         Maker::inverse,
+        Maker::maximum,
     ];
     let mut refuted = 0;
     for seed in 0..8 * ROUNDS {

@@ -9,7 +9,7 @@ pub(super) mod strategy;
 mod swaps;
 
 use bezzel_model::engine::{Outcome, Settings, Sink, Stopped};
-use bezzel_model::flat::{FlatModel, Objective, Sense, ValueOrder};
+use bezzel_model::flat::{FlatModel, Lit, Objective, Sense, ValueOrder};
 
 use self::permutation::Permutation;
 pub(super) use self::policy::{Kind, Traits, can_learn};
@@ -28,7 +28,7 @@ const FIRST_ROUND: u64 = 1 << 18;
 const LONGEST_ROUND: u64 = 1 << 24;
 /// Shorter rounds are not worth a thread.
 const PARALLEL_ROUND: u64 = 1 << 20;
-/// While no solution is known, one part in so many of a round's work is added to look for a proof by counting.
+/// One part in so many of a round's work is added to refute by weights what is still wanted.
 const WEIGHING_PART: u64 = 16;
 /// What the first schedule may take.
 const DISPATCH_WORK: u64 = 1 << 30;
@@ -75,6 +75,11 @@ impl Task<'_> {
     /// The objective's value as something to minimise, or the reverse.
     fn oriented(&self, value: i128) -> i128 {
         if self.objective.is_some_and(|objective| objective.sense == Sense::Maximize) { -value } else { value }
+    }
+
+    /// What a solution must meet to beat `best`, if there is an objective.
+    fn improvement(&self, best: &Found) -> Option<Lit> {
+        Some(self.objective?.better_than(self.oriented(best.cost) as i64))
     }
 
     /// The store's solution.
@@ -148,12 +153,13 @@ impl Member {
         };
         let until = strategy.solver().store.work + self.ration;
         loop {
-            if let (Some(objective), Some(best)) = (task.objective, self.turn.found.as_ref().or(best))
+            if let Some(best) = self.turn.found.as_ref().or(best)
+                && let Some(improvement) = task.improvement(best)
                 && self.ceiling.replace(best.cost) != Some(best.cost)
             {
                 // All others stay near the best solution, so this one keeps its greedy values.
                 let example = if self.kind == Kind::Systematic { &[][..] } else { &best.values };
-                strategy.demand(objective.better_than(task.oriented(best.cost) as i64), example);
+                strategy.demand(improvement, example);
             }
             let visit = strategy.advance(until)?;
             let store = &strategy.solver().store;
@@ -267,7 +273,12 @@ pub(super) fn solve_with(
                 break;
             }
         }
-        outcome.complete |= goes_on && !outcome.complete && best.is_none() && weighing.refutes(round / WEIGHING_PART);
+        if goes_on && !outcome.complete {
+            best.iter().filter_map(|best| task.improvement(best)).for_each(|lit| weighing.demand(lit));
+            if weighing.refutes(round / WEIGHING_PART) {
+                (outcome.complete, floor) = (true, best.as_ref().map(|best| best.cost));
+            }
+        }
         if let Some(floor) = floor.filter(|_| floor != old_floor && objective.is_some()) {
             sink.bound(task.oriented(floor) as i64);
         }
