@@ -165,6 +165,12 @@ fn a_symmetric_matrix_gets_memo() {
     let cubic = ["on[i, j] == on[j, i] and not on[i, i] for i in 1..n for j in 1..n", "count(row) == 3 for row in on"];
     // OEIS A002829
     assert_counts(run("count", 12, BOARD, &cubic), "11555272575", "memo");
+    let regular_tournaments = [
+        "on[i, j] != on[j, i] for i in 1..n for j in i + 1..n",
+        "not on[i, i] and count(on[i, ..]) == n // 2 for i in 1..n",
+    ];
+    // OEIS A007079
+    assert_counts(run("count", 11, BOARD, &regular_tournaments), "48251508480", "memo");
 }
 
 #[test]

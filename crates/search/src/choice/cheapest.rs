@@ -140,7 +140,7 @@ impl Run<'_> {
     }
 
     /// Counts by memo. Under `auto` there is no outcome if it doesn't fit, or falls behind what the `rival` costs.
-    /// It may spend the part `credit` of that on any count that looks no costlier.
+    /// It may spend the part `credit` of that on any count that looks no costlier, and up to half of it on others.
     pub(super) fn try_memo(&self, memo: Result<Memo, Halt>, rival: Cost, credit: f64) -> Result<Option<Outcome>, Halt> {
         let memo = match memo {
             Err(Halt::Failed(EngineError::Unfit(_))) if self.is_auto() => return Ok(None),
@@ -156,8 +156,10 @@ impl Run<'_> {
             // The more partial solutions its states have stood for, the more of the rival's cost it may risk.
             let trust = (progress.sharing / 200.0).min(1.0);
             let risk = rival * trust * trust;
+            // Growth that looks ruinous often ends soon, if states are already shared.
+            let hope = if progress.ahead < rival { 1.0 } else { (progress.sharing / 100.0).min(0.5) };
             progress.spent < (self.thrift() * rival / 500.0).min(20.0 * MILLISECOND)
-                || progress.spent < credit * self.thrift() * rival && progress.ahead < rival && !is_too_long
+                || progress.spent < hope * credit * self.thrift() * rival && !is_too_long
                 || progress.spent + progress.ahead < risk && !is_too_long
         };
         let mut progress = Progress::default();

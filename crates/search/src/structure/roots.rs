@@ -145,7 +145,12 @@ impl Roots {
         for (index, constraint) in model.constraints.iter().enumerate() {
             stop.check()?;
             let alone = match constraint {
-                Constraint::AllDifferent { .. } => continue,
+                // Only of two booleans does one follow from the other.
+                Constraint::AllDifferent { items, .. }
+                    if items.len() != 2 || items.iter().any(|item| self.places(item.var).len() != 2) =>
+                {
+                    continue;
+                }
                 Constraint::Linear { relation, when, .. } => *relation == Relation::Eq && when.is_none(),
                 Constraint::Clause(_) | Constraint::Count { .. } => false,
                 _ => true,
