@@ -1,6 +1,7 @@
 //! Grounds once what doesn't read a param, so that many values of it each cost only the rest.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::rules::Demands;
 use super::{Interpreter, Value};
@@ -16,6 +17,7 @@ use crate::{Domain, Error, Instance, Params, Problem};
 pub struct Base {
     problem: Problem,
     instance: Instance,
+    terms: Arc<Terms>,
     /// The declarations that were worked out, those with variables too.
     globals: Vec<Option<Value>>,
     /// For each declaration, whether it reads the param.
@@ -45,9 +47,16 @@ impl Base {
                 _ = interpreter.eval_or_defer(expr);
             }
         }
-        interpreter.terms.reserve(interpreter.domains.len());
+        let terms = Arc::new(std::mem::take(&mut interpreter.terms));
+        interpreter.terms = Terms::continuing(&terms, 0);
         let globals = interpreter.globals.clone();
-        Ok(Some(Self { problem: problem.clone(), instance: interpreter.finish(problem, demands), globals, varies }))
+        Ok(Some(Self {
+            problem: problem.clone(),
+            instance: interpreter.finish(problem, demands),
+            terms,
+            globals,
+            varies,
+        }))
     }
 
     /// The problem without what reads the param.
@@ -57,16 +66,16 @@ impl Base {
 
     /// The whole problem, for params that differ from the base's only in the one. Its own rules come last.
     pub fn complete(&self, params: &Params, stop: &Stop) -> Result<Instance, Error> {
-        let Instance { terms, strings, arrays, domains, rules, goal, hints, .. } = &self.instance;
+        let Instance { strings, arrays, domains, rules, goal, hints, .. } = &self.instance;
+        let room = domains.len() / 2;
         let mut interpreter = Interpreter {
             strings: Cow::Borrowed(strings),
             arrays: Cow::Borrowed(arrays),
             domains: Cow::Borrowed(domains),
             globals: self.globals.clone(),
-            ..Interpreter::with_terms(&self.problem.0, params, stop, terms.with_room())
+            ..Interpreter::with_terms(&self.problem.0, params, stop, Terms::continuing(&self.terms, room))
         };
-        let (is_left, mut rules) =
-            (|statement: &Statement| reads(statement, &self.varies), rules.with_room(domains.len() / 2));
+        let (is_left, mut rules) = (|statement: &Statement| reads(statement, &self.varies), rules.with_room(room));
         interpreter.require_all(&is_left)?;
         interpreter.add_rules(&is_left, &mut rules)?;
         Ok(interpreter.finish(&self.problem, Demands { rules, goal: goal.clone(), hints: hints.clone() }))

@@ -5,21 +5,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use smallvec::smallvec;
 
-use super::{Global, Op, Operands, Term, TermId, Terms};
+use super::{Global, Op, Operands, TermId, Terms};
 use crate::Domain;
 
 impl Terms {
     fn predicate(&mut self, op: Op, operands: Operands) -> TermId {
         self.apply(op, operands, (0, 1))
-    }
-
-    #[inline]
-    pub fn not(&mut self, term: TermId) -> TermId {
-        self.entries[term.index()].negation.unwrap_or_else(|| {
-            let negation = self.push(Term::Apply(Op::Not, smallvec![term]), (0, 1));
-            self.entries[negation.index()].negation = Some(term);
-            *self.entries[term.index()].negation.insert(negation)
-        })
     }
 
     pub fn and(&mut self, operands: impl IntoIterator<Item = TermId>) -> TermId {

@@ -12,8 +12,8 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
-use smallvec::SmallVec;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
 
 pub(crate) use arithmetic::{Bounds, Sum, overflow, quotient_bounds, remainder_bounds};
 pub(crate) use evaluate::Evaluator;
@@ -135,6 +135,11 @@ struct Entry {
 /// The graph. Its builders fold constants, but never call a term constant that reads a variable, such as `x - x`.
 #[derive(Clone, Debug)]
 pub(crate) struct Terms {
+    /// The first `start` terms, if several graphs have them in common. The other fields hold the rest.
+    shared: Option<Arc<Terms>>,
+    start: usize,
+    /// The `Not` of each shared term that got one only here.
+    late_negations: FxHashMap<TermId, TermId>,
     entries: Vec<Entry>,
     /// With each term's hash, so that neither a miss nor growing reads a term.
     table: HashTable<(u32, TermId)>,
@@ -148,8 +153,7 @@ fn spread(hash: u32) -> u64 {
 
 impl Default for Terms {
     fn default() -> Self {
-        let mut terms =
-            Self { entries: Vec::with_capacity(8), table: HashTable::with_capacity(8), variables: Vec::new() };
+        let mut terms = Self::after(None, 8);
         terms.constant(0);
         terms.constant(1);
         (terms.entries[0].negation, terms.entries[1].negation) = (Some(TermId::TRUE), Some(TermId::FALSE));
@@ -161,35 +165,59 @@ impl std::ops::Index<TermId> for Terms {
     type Output = Term;
 
     fn index(&self, id: TermId) -> &Term {
-        &self.entries[id.index()].term
+        &self.entry(id).term
     }
 }
 
 impl Terms {
-    /// Makes room for `more` terms, which [`Self::with_room`] passes on.
-    pub fn reserve(&mut self, more: usize) {
-        self.entries.reserve_exact(more);
-        self.table.reserve(more, |known| spread(known.0));
+    fn after(shared: Option<Arc<Self>>, room: usize) -> Self {
+        Self {
+            start: shared.as_ref().map_or(0, |shared| shared.len()),
+            shared,
+            late_negations: FxHashMap::default(),
+            entries: Vec::with_capacity(room),
+            table: HashTable::with_capacity(room),
+            variables: Vec::new(),
+        }
     }
 
-    /// A copy that has as much room.
-    pub fn with_room(&self) -> Self {
-        let mut entries = Vec::with_capacity(self.entries.capacity());
-        entries.extend_from_slice(&self.entries);
-        Self { entries, table: self.table.clone(), variables: self.variables.clone() }
+    /// A graph that starts with the terms of `shared` without copying them, and has `room` for more.
+    pub fn continuing(shared: &Arc<Self>, room: usize) -> Self {
+        assert!(shared.shared.is_none(), "a graph is continued once");
+        Self::after(Some(shared.clone()), room)
+    }
+
+    #[inline]
+    fn entry(&self, id: TermId) -> &Entry {
+        let shared = || &self.shared.as_ref().expect("the term is one of this graph").entries[id.index()];
+        self.entries.get(id.index().wrapping_sub(self.start)).unwrap_or_else(shared)
+    }
+
+    /// The `Not` of a term, which is built once.
+    #[inline]
+    pub fn not(&mut self, term: TermId) -> TermId {
+        self.entry(term).negation.or_else(|| self.late_negations.get(&term).copied()).unwrap_or_else(|| {
+            let negation = self.push(Term::Apply(Op::Not, smallvec![term]), (0, 1));
+            self.entries[negation.index() - self.start].negation = Some(term);
+            match term.index().checked_sub(self.start) {
+                Some(own) => self.entries[own].negation = Some(negation),
+                None => _ = self.late_negations.insert(term, negation),
+            }
+            negation
+        })
     }
 
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.start + self.entries.len()
     }
 
     /// The terms from the place `start` on.
     pub fn ids_from(&self, start: usize) -> impl DoubleEndedIterator<Item = TermId> + use<> {
-        (start as u32..self.entries.len() as u32).map(TermId)
+        (start as u32..self.len() as u32).map(TermId)
     }
 
     pub fn bounds(&self, id: TermId) -> Bounds {
-        self.entries[id.index()].bounds
+        self.entry(id).bounds
     }
 
     /// Whether the term is always 0 or 1.
@@ -200,7 +228,7 @@ impl Terms {
 
     /// The length of the longest path to a leaf.
     pub fn depth(&self, id: TermId) -> u32 {
-        self.entries[id.index()].depth
+        self.entry(id).depth
     }
 
     pub fn as_constant(&self, id: TermId) -> Option<i64> {
@@ -212,6 +240,9 @@ impl Terms {
     }
 
     pub fn variable(&mut self, var: VarId, domain: &Domain) -> TermId {
+        if let Some(term) = self.shared.as_ref().and_then(|shared| *shared.variables.get(var.index())?) {
+            return term;
+        }
         self.variables.resize(self.variables.len().max(var.index() + 1), None);
         self.variables[var.index()].unwrap_or_else(|| {
             let term = self.push(Term::Var(var), (domain.min(), domain.max().max(domain.min())));
@@ -221,8 +252,9 @@ impl Terms {
 
     fn intern(&mut self, term: Term, bounds: Bounds) -> TermId {
         let hash = FxBuildHasher.hash_one(&term) as u32;
-        let is_same = |known: &(u32, TermId)| known.0 == hash && self.entries[known.1.index()].term == term;
-        if let Some(known) = self.table.find(spread(hash), is_same) {
+        let is_same = |known: &(u32, TermId)| known.0 == hash && self[known.1] == term;
+        let shared = || self.shared.as_ref()?.table.find(spread(hash), is_same);
+        if let Some(known) = self.table.find(spread(hash), is_same).or_else(shared) {
             return known.1;
         }
         let id = self.push(term, bounds);
@@ -234,7 +266,7 @@ impl Terms {
         let mut depth = 0;
         term.for_each_operand(|operand| depth = depth.max(self.depth(operand) + 1));
         self.entries.push(Entry { term, bounds, depth, negation: None });
-        TermId(self.entries.len() as u32 - 1)
+        TermId(self.len() as u32 - 1)
     }
 
     /// The term `op(operands)`, or its value if they are all constants.
