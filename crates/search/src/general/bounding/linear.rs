@@ -14,8 +14,9 @@ use crate::general::inequality::Inequality;
 use crate::general::propagators::{Priority, Propagator};
 use crate::general::store::{Domains, Pruned, Store, event};
 
-/// The most entries in a tableau, unless it has so few rows that one pivot for each takes no more than `MOST_STEPS`.
+/// The most entries in a tableau of any shape.
 const MOST_ENTRIES: usize = 1 << 18;
+/// A flat one needs few pivots, and may be larger: one pivot for each row may take so many steps, over so many columns.
 const MOST_STEPS: usize = 1 << 28;
 const MOST_COLUMNS: usize = 1 << 13;
 
