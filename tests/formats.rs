@@ -1,0 +1,1 @@
+//! Problems and puzzles in the formats of other programs.

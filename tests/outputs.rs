@@ -1,0 +1,1 @@
+//! Output files, exit codes, signals and the limits of the host.

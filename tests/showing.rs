@@ -1,0 +1,1 @@
+//! What `[show]` works out and draws.
