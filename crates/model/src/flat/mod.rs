@@ -114,6 +114,13 @@ pub struct Hints {
     pub any_order: bool,
 }
 
+impl Hints {
+    /// The hints of a `[search]` section. Without any `branch` variables, `pick` applies to all declared ones.
+    pub fn new(branch: Vec<VarId>, pick: Pick, value: ValueOrder) -> Self {
+        Self { branch, pick, value, any_order: false }
+    }
+}
+
 /// A problem as engines see it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FlatModel {
