@@ -3,6 +3,8 @@
 use bezzel_model::Diagnostic;
 use bezzel_model::engine::{EngineError, Stopped};
 
+use crate::render::one_line;
+
 /// Why there is no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -25,7 +27,7 @@ impl Error {
 
     /// A failure to `verb` a file.
     pub fn file(verb: &str, path: &std::path::Path, cause: impl std::fmt::Display) -> Self {
-        Self::invalid(format!("cannot {verb} `{}`: {cause}", path.display()))
+        Self::invalid(format!("cannot {verb} `{}`: {cause}", one_line(&path.to_string_lossy())))
     }
 
     /// Adds a fact to a fault in the input.

@@ -1,8 +1,8 @@
-//! Reads text and data files, as people and their programs save them.
+//! Reads text and data files, as people and their programs save them, and writes output files.
 
 use std::path::Path;
 
-use bezzel_model::{Data, Params, Place, Source};
+use bezzel_model::{Data, Params, Place, Source, output};
 
 use crate::Error;
 
@@ -19,6 +19,11 @@ pub fn read_source(path: &Path) -> Result<Source, Error> {
         Some(at) => Err(fault_at(&source, at, "this file is not UTF-8 text").help("save it as UTF-8")),
         None => Ok(source),
     }
+}
+
+/// Replaces a file in one step, so that a failure leaves the old one whole.
+pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
+    output::write_file(path, content).map_err(|cause| Error::file("write", path, cause))
 }
 
 /// Reads params from a `.toml` or `.json` file.

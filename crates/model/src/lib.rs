@@ -15,6 +15,7 @@ mod instance;
 mod limits;
 mod lower;
 mod meaning;
+pub mod output;
 mod panel;
 mod pattern;
 mod problem;

@@ -83,6 +83,8 @@ impl<'a> Picture<'a> {
             count if self.is_cut => report.notes += &format!("the picture holds only the first {count} solutions\n"),
             _ => {}
         }
-        std::fs::write(self.path, self.sheet.to_string()).map_err(|cause| Error::file("write", self.path, cause))
+        // The path may be stdout, where the solutions come first.
+        run.session.console.flush();
+        bezzel::write_file(self.path, self.sheet.to_string())
     }
 }

@@ -8,7 +8,7 @@ use bezzel::render::{one_line, plain};
 use bezzel::{BigUint, Error, Problem};
 use serde_json::json;
 
-use crate::options::{Common, EngineName, Solving};
+use crate::options::{Common, EngineName, Input, Solving};
 use crate::runs::{self, Case, Frame, Report, Run};
 use crate::session::{Exit, Output, Session, supervise};
 use crate::words;
@@ -126,7 +126,7 @@ impl Test {
             index: score.runs,
             is_last: false,
             lanes: 1,
-            objective: true,
+            input: &Input::default(),
             time_limit: self.common.time_limit.or((!trial.expect.slow).then_some(TIME_LIMIT)),
             frame: Frame { params: trial.expect.params.clone(), ..Frame::bare(&self.common) },
             problem: Ok(problem.clone()),

@@ -61,6 +61,7 @@ impl Trace {
     }
 
     fn trace(&self, run: &mut Run<'_>) -> Result<Report, Error> {
+        run.will_write("--html", self.html.as_deref())?;
         let (instance, stop) = (run.instance()?, run.stop().clone());
         let tracer = Tracer::new(&instance, run.objective, &stop)?;
         let solutions = self.limit.map_or(if self.all || tracer.optimises() { u64::MAX } else { 1 }, u64::from);
@@ -91,7 +92,7 @@ impl Trace {
             run.stop().check()?;
             return Err(EngineError::TooLarge("the first step alone is more work than a page allows".into()).into());
         }
-        std::fs::write(path, page.html).map_err(|cause| Error::file("write", path, cause))?;
+        bezzel::write_file(path, page.html)?;
         Ok(page.summary)
     }
 

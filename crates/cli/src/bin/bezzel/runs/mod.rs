@@ -4,6 +4,7 @@ mod batch;
 mod frame;
 mod lines;
 mod news;
+mod outputs;
 mod report;
 mod run;
 
@@ -31,7 +32,7 @@ pub fn for_each(
     supervise(common, |session| {
         let batch = session.preparing(|| Batch::new(input))?;
         let layout = if batch.is_single() { Layout::Blocks } else { layout(&batch)? };
-        work_through(session, &batch, layout, !input.no_objective, job);
+        work_through(session, &batch, layout, input, job);
         // The process ends next, and a large problem is slow to free.
         std::mem::forget(batch);
         Ok(())
@@ -44,7 +45,7 @@ pub fn single(what: &str) -> Result<Layout, Error> {
 }
 
 /// Lines are many and alike, so each gets a thread. The values of a range grow in cost, so each gets all threads.
-fn work_through(session: &Session, batch: &Batch, layout: Layout, objective: bool, job: &Job<'_>) {
+fn work_through(session: &Session, batch: &Batch, layout: Layout, input: &Input, job: &Job<'_>) {
     let runs = batch.len();
     let lanes = if batch.has_lines() { session.threads.min(runs) } else { 1 };
     if batch.has_lines() {
@@ -60,11 +61,7 @@ fn work_through(session: &Session, batch: &Batch, layout: Layout, objective: boo
         let mut frame = Frame { layout, ..Frame::bare(&session.common) };
         let problem = batch.case(index, &mut frame);
         let (is_last, time_limit) = (index + 1 == runs, session.common.time_limit);
-        perform(
-            session,
-            Case { batch: Some(batch), index, is_last, lanes, objective, time_limit, frame, problem },
-            job,
-        );
+        perform(session, Case { batch: Some(batch), index, is_last, lanes, input, time_limit, frame, problem }, job);
         session.batch.finish_unit();
         if session.is_ending() {
             break;

@@ -8,11 +8,13 @@ use std::time::{Duration, Instant};
 
 use bezzel::model::Instance;
 use bezzel::model::engine::EngineError;
+use bezzel::model::output::OutputFile;
 use bezzel::{Answer, Error, Method, Options, Problem, Settings, Solver, Stop};
 
 use super::frame::Label;
+use super::outputs::Outputs;
 use super::{Batch, Frame, Report, Times};
-use crate::options::{EngineName, Solving};
+use crate::options::{EngineName, Input, Solving};
 use crate::printer::Format;
 use crate::session::{Exit, Progress, Session, Watch};
 
@@ -30,7 +32,7 @@ pub struct Case<'a> {
     pub is_last: bool,
     /// How many runs work at once.
     pub lanes: usize,
-    pub objective: bool,
+    pub input: &'a Input,
     pub time_limit: Option<Duration>,
     pub frame: Frame,
     pub problem: Result<Problem, Error>,
@@ -46,19 +48,20 @@ pub struct Run<'a> {
     lanes: usize,
     held: &'a mut Vec<u8>,
     loaded: Option<Instant>,
+    outputs: Outputs<'a>,
     /// Freed only after the report is out, or never, since that can take longer than a limit allows.
     kept: &'a mut Vec<Box<dyn Send>>,
 }
 
 /// Does one run within the limits, writes its result in turn, and returns how it ended.
 pub fn perform(session: &Session, case: Case<'_>, job: &Job<'_>) -> Exit {
-    let Case { batch, index, is_last, lanes, objective, time_limit, frame, problem } = case;
+    let Case { batch, index, is_last, lanes, input, time_limit, frame, problem } = case;
     let watch = &Arc::new(Watch::new(session, index, is_last && lanes == 1, time_limit, frame));
     let (mut held, mut kept) = (watch.frame.opening(index).into_bytes(), Vec::new());
     let end = session.watching(watch, || {
         let problem = &problem?;
-        let mut run =
-            Run { session, problem, objective, batch, watch, lanes, held: &mut held, loaded: None, kept: &mut kept };
+        let (objective, outputs, held, kept) = (!input.no_objective, Outputs::new(input), &mut held, &mut kept);
+        let mut run = Run { session, problem, objective, batch, watch, lanes, held, loaded: None, outputs, kept };
         run.write(&[]);
         // A panic must not leave the later runs waiting for this one's turn to pass.
         catch_unwind(AssertUnwindSafe(|| job(&mut run)))
@@ -104,6 +107,14 @@ impl Run<'_> {
         let name =
             |label: &Label| format!("{}={}", label.name.replace(|c: char| !c.is_alphanumeric(), "_"), label.value);
         self.watch.frame.labels.iter().fold(folder.to_owned(), |folder, label| folder.join(name(label)))
+    }
+
+    /// Refuses, before the work, a file for `option` that cannot be written, that the run reads, or that another
+    /// output takes.
+    pub fn will_write(&mut self, option: &'static str, path: Option<&Path>) -> Result<(), Error> {
+        let Some(path) = path else { return Ok(()) };
+        self.outputs.reserve(option, path)?;
+        OutputFile::probe(path).map_err(|cause| Error::file("write", path, cause))
     }
 
     pub fn format(&self) -> Format {
