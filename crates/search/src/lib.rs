@@ -7,6 +7,7 @@
 mod choice;
 mod cost;
 mod cover;
+mod exact_cover;
 mod general;
 mod kernel;
 mod lists;
@@ -27,6 +28,7 @@ use bezzel_model::engine::{Engine, EngineError, Outcome, Question, Settings, Sin
 use bezzel_model::flat::FlatModel;
 
 pub use choice::{Estimate, estimate};
+pub use exact_cover::{CoverOption, ExactCover};
 pub use general::{Failure, Pruning, Step, Stepper};
 pub use parity::{Parity, parity};
 
