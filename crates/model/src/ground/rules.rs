@@ -66,11 +66,7 @@ impl<'p> Interpreter<'p> {
         let goal =
             parsed.objective.as_ref().map(|(sense, objective)| self.goal(*sense, &objective.expr)).transpose()?;
         let branch = parsed.branch.as_ref().map_or(Ok(Vec::new()), |branch| self.branch(&branch.expr))?;
-        Ok(Demands {
-            rules,
-            goal,
-            hints: Hints { branch, pick: parsed.pick, value: parsed.value_order, any_order: false },
-        })
+        Ok(Demands { rules, goal, hints: Hints::new(branch, parsed.pick, parsed.value_order) })
     }
 
     pub(super) fn finish(self, problem: &Problem, Demands { rules, goal, hints }: Demands) -> Instance {

@@ -48,6 +48,7 @@ impl Generate {
     }
 
     fn generate(&self, run: &mut Run<'_>) -> Result<Report, Error> {
+        run.will_write("--picture", self.picture.as_deref())?;
         let solver = run.solver(&Solving::default(), self.engine)?;
         let array = find_array(solver.instance(), &self.clues)?;
         let mut answer = Answer::default();
