@@ -158,7 +158,7 @@ impl<'a> Textbook<'a> {
     }
 
     fn pick(&self, var: VarId, values: &Domain) -> Lit {
-        Lit::equals(var, if self.flat.hints.value == ValueOrder::Max { values.max() } else { values.min() })
+        Lit::equals(var, if self.flat.hints.value_order(var) == ValueOrder::Max { values.max() } else { values.min() })
     }
 }
 
@@ -197,7 +197,7 @@ impl Level for Textbook<'_> {
     }
 
     fn next_choice(&self, state: &State, last: Lit, _: u64) -> Option<Lit> {
-        let beyond = match self.flat.hints.value {
+        let beyond = match self.flat.hints.value_order(last.var) {
             ValueOrder::Max => Lit::at_most(last.var, last.value.checked_sub(1)?),
             _ => !Lit::at_most(last.var, last.value),
         };

@@ -64,7 +64,7 @@ pub fn run(
 ) -> Result<Summary, Error> {
     let flat = &tracer.flat;
     let state = State::new(flat);
-    let mut order = chain(flat.hints.branch.iter().copied(), state.vars()).unique().collect_vec();
+    let mut order = chain(flat.hints.branch(), state.vars()).unique().collect_vec();
     order.sort_by_key(|&var| is_aux(flat, var));
     let (judge, summary) = (tracer.instance.judge(), Summary::default());
     let mut walk = Walk { tracer, level, watcher, limits, judge, order, state, path: Vec::new(), bound: None, summary };

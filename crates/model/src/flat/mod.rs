@@ -2,10 +2,12 @@
 
 mod atoms;
 mod constraint;
+mod hints;
 mod shared;
 
 pub use atoms::{Choice, Lit, Test, VarId, View};
 pub use constraint::{Constraint, Relation};
+pub use hints::{Growth, Hints, Phase, Pick, Restarts, ValueOrder};
 pub use shared::Shared;
 
 use crate::Domain;
@@ -68,56 +70,6 @@ impl Objective {
             Sense::Minimize => self.value.at_most(i128::from(value) - 1),
             Sense::Maximize => !self.value.at_most(value.into()),
         }
-    }
-}
-
-/// Which variable to branch on next.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Pick {
-    /// The engine decides.
-    #[default]
-    Auto,
-    /// The first that is not fixed.
-    InOrder,
-    /// The one with the fewest values left.
-    FirstFail,
-    /// The one with the fewest values for the failures that it took part in.
-    Weighted,
-}
-
-/// Which of a variable's values to try first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum ValueOrder {
-    /// The engine decides.
-    #[default]
-    Auto,
-    /// The least.
-    Min,
-    /// The greatest.
-    Max,
-    /// The one nearest the middle.
-    Middle,
-    /// The lower half.
-    Split,
-}
-
-/// The `[search]` section. Hints change the order and speed of solutions, never the set.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Hints {
-    /// Declared variables to branch on before the others.
-    pub branch: Vec<VarId>,
-    /// How to choose among them.
-    pub pick: Pick,
-    /// Which value goes first.
-    pub value: ValueOrder,
-    /// Whether a long listing may come in any order.
-    pub any_order: bool,
-}
-
-impl Hints {
-    /// The hints of a `[search]` section. Without any `branch` variables, `pick` applies to all declared ones.
-    pub fn new(branch: Vec<VarId>, pick: Pick, value: ValueOrder) -> Self {
-        Self { branch, pick, value, any_order: false }
     }
 }
 

@@ -18,7 +18,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use crate::engine::Stop;
-use crate::flat::{Pick, Sense, ValueOrder};
+use crate::flat::Sense;
 use crate::{Domain, Error, Instance, Place, Source};
 
 /// A FlatZinc file with its names resolved.
@@ -29,8 +29,7 @@ struct File<'a> {
     calls: Vec<Call<'a>>,
     /// With its text.
     goal: Option<(Sense, Atom, &'a str)>,
-    branch: Vec<Atom>,
-    strategy: Option<(Pick, ValueOrder)>,
+    search: solve::Annotations,
 }
 
 struct Variable<'a> {

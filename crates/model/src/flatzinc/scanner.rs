@@ -123,6 +123,14 @@ impl<'a> Scanner<'a> {
         })
     }
 
+    /// A float, which only an annotation may hold.
+    pub fn float(&mut self) -> Result<f64, Error> {
+        let length = self.rest.bytes().take_while(|byte| byte.is_ascii_digit() || b"+-.eE".contains(byte)).count();
+        let value = self.rest[..length].parse().map_err(|_| self.expected("a number"))?;
+        self.advance(length);
+        Ok(value)
+    }
+
     pub fn range(&mut self) -> Result<(i64, i64), Error> {
         if self.take("{") {
             return self.expect("}").map(|()| (1, 0));

@@ -1,9 +1,11 @@
 //! Which variable to branch on, and with which value.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use bezzel_model::flat::{Constraint, FlatModel, Hints, Lit, Pick, Role, ValueOrder, VarId};
 use fastrand::Rng;
+use rustc_hash::FxHashMap;
 
 use super::solver::{Order, Solver};
 use super::store::{Domains, Slot, Store};
@@ -55,6 +57,8 @@ pub(super) struct Brancher {
     weights: Vec<f32>,
     /// Lists of literals of which exactly one holds. Such a list is a variable in all but name.
     covers: Arc<[Vec<Lit>]>,
+    /// The values of the warm start, which go first for as long as they are left.
+    warm_start: Arc<FxHashMap<VarId, i64>>,
     pub phases: Vec<i64>,
     pub random: Rng,
     /// The variable whose last choice has just been refuted.
@@ -94,6 +98,7 @@ impl Layout {
             vars: self.vars.into(),
             groups: self.groups,
             covers: covers.into(),
+            warm_start: Arc::new(model.hints.warm_start.iter().map(|choice| (choice.var, choice.value)).collect()),
             cursor: store.add_slots([0]),
             weights: vec![1.0; store.vars().len()],
             phases: store.vars().map(|var| store.lo(var)).collect(),
@@ -118,13 +123,15 @@ impl Brancher {
         let mut layout = Layout::new(store);
         skipped.iter().for_each(|var| layout.placed[var.index()] = true);
         let hints = &model.hints;
-        let (pick, value) = (hints.pick, Value::Hinted(hints.value));
         let is_decision = |var: &VarId| model.variables[var.index()].role == Role::Decision;
-        let other_pick = if hints.branch.is_empty() { pick } else { Pick::Auto };
-        layout.add(hints.branch.iter().copied().filter(is_decision), pick, value, false);
-        layout.add(model.decisions().chain(like_decisions), other_pick, value, false);
-        layout.add(hints.branch.iter().copied(), pick, value, true);
-        layout.add(model.vars().take(model.declared()), other_pick, value, true);
+        for phase in &hints.phases {
+            layout.add(phase.vars.iter().copied().filter(is_decision), phase.pick, Value::Hinted(phase.value), false);
+        }
+        layout.add(model.decisions().chain(like_decisions), hints.pick, Value::Hinted(hints.value), false);
+        for phase in &hints.phases {
+            layout.add(phase.vars.iter().copied(), phase.pick, Value::Hinted(phase.value), true);
+        }
+        layout.add(model.vars().take(model.declared()), hints.pick, Value::Hinted(hints.value), true);
         layout.add(store.vars(), Pick::Auto, Value::Hinted(ValueOrder::Auto), true);
         layout.finish(model, store, 0)
     }
@@ -134,9 +141,11 @@ impl Brancher {
         let mut layout = Layout::new(&solver.store);
         let (hints, declared) = (&model.hints, model.vars().take(model.declared()));
         if hinted {
-            let value = if hints.value == ValueOrder::Auto { value } else { Value::Hinted(hints.value) };
-            layout.add(hints.branch.iter().copied(), hints.pick, value, false);
-            layout.add(declared.clone().filter(|_| hints.branch.is_empty()), hints.pick, value, false);
+            let or_usual = |order| if order == ValueOrder::Auto { value } else { Value::Hinted(order) };
+            for phase in &hints.phases {
+                layout.add(phase.vars.iter().copied(), phase.pick, or_usual(phase.value), false);
+            }
+            layout.add(declared.clone().filter(|_| hints.phases.is_empty()), hints.pick, or_usual(hints.value), false);
         }
         layout.add(solver.wiring.orders.iter().map(|order| order.var), Pick::Auto, value, false);
         let value = if solver.wiring.orders.is_empty() { value } else { Value::Phase };
@@ -165,7 +174,7 @@ impl Brancher {
         if first > cursor {
             store.set_slot(self.cursor, first as u64);
         }
-        let group = *self.groups.iter().find(|group| group.end > first)?;
+        let group = self.groups[self.groups.partition_point(|group| group.end <= first)];
         if !self.covers.is_empty()
             && let Some(choice) = self.choose_cover(group.value, store)
         {
@@ -174,7 +183,13 @@ impl Brancher {
         let candidates = &self.vars[first..group.end.min(first + 16 + SCAN_BUDGET / self.vars.len())];
         let large = self.refuted.take().filter(|var| store.size(*var) > LARGE && candidates.contains(var));
         let var = large.unwrap_or_else(|| match group.pick {
-            None => earliest(candidates, store),
+            None => least_by(candidates, store, |store, var| (store.lo(var), store.hi(var))),
+            Some(Pick::AntiFirstFail) => least_by(candidates, store, |store, var| Reverse(store.size(var))),
+            Some(Pick::Smallest) => least_by(candidates, store, |store, var| store.lo(var)),
+            Some(Pick::Largest) => least_by(candidates, store, |store, var| Reverse(store.hi(var))),
+            Some(Pick::MaxRegret) => least_by(candidates, store, |store, var| {
+                Reverse(store.value_from(var, store.lo(var) + 1).abs_diff(store.lo(var)))
+            }),
             Some(Pick::InOrder) => candidates[0],
             Some(Pick::FirstFail) => best(candidates, store, |_| 1.0),
             Some(Pick::Auto | Pick::Weighted) => best(candidates, store, |var| self.weights[var.index()]),
@@ -211,16 +226,37 @@ impl Brancher {
     fn choose_value(&mut self, var: VarId, value: Value, splits: bool, store: &Store) -> (Lit, f64) {
         let (lo, hi, size) = (store.lo(var), store.hi(var), store.size(var));
         let middle = store.middle(var);
+        if !self.warm_start.is_empty()
+            && matches!(value, Value::Hinted(_))
+            && let Some(&warm) = self.warm_start.get(&var).filter(|&&warm| store.contains(var, warm))
+        {
+            return (Lit::equals(var, warm), 1.0 / size as f64);
+        }
+        let lower_half = Lit::at_most(var, middle);
+        let all_but = |value| (!Lit::equals(var, value), 1.0 - 1.0 / size as f64);
         let chosen = match value {
-            Value::Hinted(ValueOrder::Split) => return (Lit::at_most(var, middle), 0.5),
-            Value::Hinted(ValueOrder::Auto | ValueOrder::Min) => lo,
-            Value::Hinted(ValueOrder::Max) => hi,
-            Value::Hinted(ValueOrder::Middle) => nearest(store, var, middle),
+            Value::Hinted(order) => match order {
+                ValueOrder::Auto | ValueOrder::Min => lo,
+                ValueOrder::Max => hi,
+                ValueOrder::Middle => nearest(store, var, middle),
+                ValueOrder::Median => value_at(store, var, 0.5),
+                ValueOrder::Random => value_at(store, var, self.random.f64()),
+                ValueOrder::Split => return (lower_half, 0.5),
+                ValueOrder::ReverseSplit => return (!lower_half, 0.5),
+                ValueOrder::RandomSplit => return (if self.random.bool() { lower_half } else { !lower_half }, 0.5),
+                ValueOrder::Interval => {
+                    let end = store.domain(var).ranges()[0].1;
+                    return (if end < hi { Lit::at_most(var, end) } else { lower_half }, 0.5);
+                }
+                ValueOrder::NotMin => return all_but(lo),
+                ValueOrder::NotMax => return all_but(hi),
+                ValueOrder::NotMedian => return all_but(value_at(store, var, 0.5)),
+                ValueOrder::NotRandom => return all_but(value_at(store, var, self.random.f64())),
+            },
             Value::Random if store.is_dense(var) => store.nth_value(var, self.random.u64(..size)),
             Value::Random | Value::Phase => nearest(store, var, self.phases[var.index()]),
         };
         if splits {
-            let lower_half = Lit::at_most(var, middle);
             return (if chosen <= middle { lower_half } else { !lower_half }, 0.5);
         }
         // Refuting a bound leaves no hole.
@@ -292,10 +328,24 @@ fn best(candidates: &[VarId], store: &mut Store, weight: impl Fn(VarId) -> f32) 
     best
 }
 
-fn earliest(candidates: &[VarId], store: &mut Store) -> VarId {
+/// The first open variable with the least key.
+fn least_by<K: Ord>(candidates: &[VarId], store: &mut Store, key: impl Fn(&Store, VarId) -> K) -> VarId {
     store.spend(candidates.len());
     let open = candidates.iter().copied().filter(|&var| !store.is_fixed(var));
-    open.min_by_key(|&var| (store.lo(var), store.hi(var))).unwrap_or(candidates[0])
+    open.min_by_key(|&var| key(store, var)).unwrap_or(candidates[0])
+}
+
+/// The least value with at least the part `quantile` of the variable's values at or below it.
+fn value_at(store: &Store, var: VarId, quantile: f64) -> i64 {
+    let domain = store.domain(var);
+    let mut rank = ((domain.size() as f64 * quantile).ceil() as u64).saturating_sub(1);
+    for &(first, last) in domain.ranges() {
+        if rank <= last.abs_diff(first) {
+            return first.wrapping_add_unsigned(rank);
+        }
+        rank -= last.abs_diff(first) + 1;
+    }
+    domain.max()
 }
 
 fn nearest(store: &Store, var: VarId, target: i64) -> i64 {

@@ -17,6 +17,7 @@ mod opening;
 mod portfolio;
 mod probe;
 mod propagators;
+mod restarts;
 mod rival;
 mod setup;
 mod solver;

@@ -1,7 +1,9 @@
 //! Asks each question of both engines, and of each strategy alone, and compares the answers with brute force.
 
 use bezzel_model::engine::{Engine, EngineError, Outcome, Question, Settings, Sink};
-use bezzel_model::flat::{FlatModel, Hints, Objective, Pick, Role, Sense, ValueOrder, VarId, View};
+use bezzel_model::flat::{
+    Choice, FlatModel, Growth, Hints, Objective, Phase, Pick, Restarts, Role, Sense, ValueOrder, VarId, View,
+};
 use bezzel_sat::Sat;
 use fastrand::Rng;
 use itertools::Itertools;
@@ -52,6 +54,44 @@ pub(super) fn ask(
     (outcome, seen)
 }
 
+fn random_hints(vars: &[VarId], random: &mut Rng) -> Hints {
+    use Pick::*;
+    use ValueOrder::{
+        Interval, Max, Median, Middle, Min, NotMax, NotMedian, NotMin, NotRandom, Random, RandomSplit, ReverseSplit,
+        Split,
+    };
+    let phase = |random: &mut Rng| Phase {
+        vars: vars.iter().copied().filter(|_| random.bool()).rev().collect(),
+        pick: random.choice([Auto, InOrder, FirstFail, Weighted, AntiFirstFail, Smallest, Largest, MaxRegret]).unwrap(),
+        value: random
+            .choice([
+                Min,
+                Max,
+                Middle,
+                Split,
+                ReverseSplit,
+                RandomSplit,
+                Interval,
+                Median,
+                Random,
+                NotMin,
+                NotMax,
+                NotMedian,
+                NotRandom,
+            ])
+            .unwrap(),
+    };
+    let Phase { vars: warm, pick, value } = phase(random);
+    Hints {
+        phases: (0..random.u32(..3)).map(|_| phase(random)).collect(),
+        pick,
+        value,
+        warm_start: warm.into_iter().map(|var| Choice { var, value: random.i64(-2..6) }).collect(),
+        restarts: random.bool().then_some(Restarts { scale: 1, growth: Growth::Linear }),
+        any_order: false,
+    }
+}
+
 /// Gives the model an objective, and perhaps `aux` variables and hints, which change no assignment's truth.
 fn decorate(model: &mut FlatModel, random: &mut Rng) {
     let vars = model.vars().collect_vec();
@@ -59,14 +99,7 @@ fn decorate(model: &mut FlatModel, random: &mut Rng) {
         model.variables.iter_mut().filter(|_| random.bool()).for_each(|variable| variable.role = Role::Aux);
     }
     if random.bool() {
-        let pick = random.choice([Pick::Auto, Pick::InOrder, Pick::FirstFail, Pick::Weighted]).unwrap();
-        let value = random.choice([ValueOrder::Min, ValueOrder::Max, ValueOrder::Middle, ValueOrder::Split]).unwrap();
-        model.hints = Hints {
-            branch: vars.iter().copied().filter(|_| random.bool()).rev().collect(),
-            pick,
-            value,
-            any_order: false,
-        };
+        model.hints = random_hints(&vars, random);
     }
     let sense = if random.bool() { Sense::Minimize } else { Sense::Maximize };
     model.objective = random.choice(vars).map(|var| Objective { value: View::from(var), sense });

@@ -20,7 +20,7 @@ use super::branch::{Brancher, Value};
 use super::builder::Purpose;
 use super::learning::Learner;
 use super::store::{Domains, Store};
-use super::tree::{Tree, Visit};
+use super::tree::{Node, Tree, Visit};
 use super::{METHOD, setup};
 
 /// The work of the first round, which grows up to that of the longest.
@@ -33,6 +33,8 @@ const WEIGHING_PART: u64 = 16;
 /// What the first schedule may take.
 const DISPATCH_WORK: u64 = 1 << 30;
 const DISPATCH_FAILURES: u64 = 64;
+/// The failures that completing a warm start may take.
+const WARM_START_FAILURES: u64 = 1 << 12;
 
 /// A solution, with the derived variables too.
 #[derive(Clone)]
@@ -88,6 +90,22 @@ impl Task<'_> {
         Found { values: self.model.vars().map(|var| store.lo(var)).collect(), cost }
     }
 
+    /// A solution that has all values of the warm start, if there is one and it is soon found.
+    fn warm_start(&self) -> Result<Option<Found>, Stopped> {
+        let model = self.model;
+        if model.hints.warm_start.is_empty() {
+            return Ok(None);
+        }
+        let mut solver = setup::solver(model, Purpose::Dive, None, &self.settings.stop)?;
+        let mut brancher = Brancher::for_finding(model, true, Value::Phase, &mut solver, self.settings.seed);
+        self.objective.inspect(|&objective| setup::favour_objective(model, objective, &mut brancher.phases));
+        let mut tree = Tree::new(solver, brancher);
+        let path = model.hints.warm_start.iter().map(|choice| Lit::equals(choice.var, choice.value)).collect();
+        tree.enter(&Node { path, weight: 1.0 });
+        let visit = tree.advance(DISPATCH_WORK, WARM_START_FAILURES)?;
+        Ok((visit == Visit::Solution).then(|| self.found(&tree.solver.store)))
+    }
+
     /// A schedule that leaves nothing idle. The strategies would start from one that does a task at a time.
     fn dispatch(&self) -> Result<Option<Found>, Stopped> {
         let Some(objective) = self.objective.filter(|_| policy::dispatches(self.model)) else { return Ok(None) };
@@ -123,7 +141,8 @@ impl Task<'_> {
             }
         }
         Ok(match kind {
-            Kind::Systematic | Kind::Bounded => Box::new(Systematic::new(Tree::new(solver, brancher))),
+            Kind::Systematic => Box::new(Systematic::new(Tree::new(solver, brancher), model.hints.restarts)),
+            Kind::Bounded => Box::new(Systematic::new(Tree::new(solver, brancher), None)),
             Kind::Dives | Kind::Swaps => Box::new(Dives::new(Tree::new(solver, brancher))),
             Kind::Learning => {
                 Box::new(Learner::new(model, solver, brancher, self.objective, self.settings.memory_limit))
@@ -246,7 +265,9 @@ pub(super) fn solve_with(
     let task = Task { model, objective, bound, permutation, settings };
     let mut members: Vec<Member> = team.iter().map(|&(kind, share)| Member::new(kind, share)).collect();
     let mut outcome = Outcome { method: METHOD, ..Outcome::default() };
-    let (mut best, mut floor) = (task.dispatch().ok().flatten(), None::<i128>);
+    let mut best = task.warm_start().ok().flatten().or_else(|| task.dispatch().ok().flatten());
+    let mut floor = None::<i128>;
+    outcome.complete = objective.is_none() && best.is_some();
     let (mut round, mut weighing) = (FIRST_ROUND, Weighing::new(model));
     let mut goes_on = best.as_ref().is_none_or(|first| sink.solution(&first.values[..model.declared()]).is_ok());
     outcome.count += u8::from(best.is_some());

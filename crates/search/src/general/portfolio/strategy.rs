@@ -1,9 +1,10 @@
 //! Ways to search for one solution, behind one interface.
 
 use bezzel_model::engine::{Stats, Stopped};
-use bezzel_model::flat::{Lit, VarId};
+use bezzel_model::flat::{Lit, Restarts, VarId};
 
 use crate::general::luby::Luby;
+use crate::general::restarts::run_lengths;
 use crate::general::solver::{Order, Solver};
 use crate::general::store::Domains;
 use crate::general::tree::{Node, Tree, Visit};
@@ -46,16 +47,21 @@ pub(in crate::general) trait Strategy: Send {
     fn report(&mut self, stats: &mut Stats);
 }
 
-/// One depth-first search to the end.
+/// One depth-first search to the end, unless the hints ask for restarts.
 pub(super) struct Systematic {
     tree: Tree,
     /// The work done and the weight left, at two earlier times that lie a factor of 2 or more apart.
     marks: [(f64, f64); 2],
+    run_lengths: Box<dyn Iterator<Item = u64> + Send>,
+    next_restart: u64,
+    restarts: u64,
 }
 
 impl Systematic {
-    pub fn new(tree: Tree) -> Self {
-        Self { tree, marks: [(0.0, 1.0); 2] }
+    pub fn new(tree: Tree, restarts: Option<Restarts>) -> Self {
+        let mut run_lengths = Box::new(restarts.into_iter().flat_map(run_lengths));
+        let next_restart = run_lengths.next().unwrap_or(u64::MAX);
+        Self { tree, marks: [(0.0, 1.0); 2], run_lengths, next_restart, restarts: 0 }
     }
 }
 
@@ -65,7 +71,16 @@ impl Strategy for Systematic {
     }
 
     fn advance(&mut self, until: u64) -> Result<Visit, Stopped> {
-        self.tree.advance(until, u64::MAX)
+        loop {
+            match self.tree.advance(until, self.next_restart)? {
+                Visit::Paused if self.tree.failures >= self.next_restart => self.restarts += 1,
+                visit => return Ok(visit),
+            }
+            self.next_restart = self.tree.failures.saturating_add(self.run_lengths.next().unwrap_or(u64::MAX));
+            if !self.tree.settle_root()? {
+                return Ok(Visit::Exhausted);
+            }
+        }
     }
 
     fn demand(&mut self, lit: Lit, best: &[i64]) {
@@ -93,6 +108,9 @@ impl Strategy for Systematic {
 
     fn report(&mut self, stats: &mut Stats) {
         self.tree.report(stats);
+        if self.restarts > 0 {
+            stats.add("restarts", std::mem::take(&mut self.restarts));
+        }
     }
 }
 

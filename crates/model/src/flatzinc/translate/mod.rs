@@ -1,5 +1,7 @@
 //! From a FlatZinc file to an instance: declares the variables, and replaces those that are defined.
 
+mod hints;
+
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -10,7 +12,7 @@ use crate::engine::Stop;
 use crate::flat::{Hints, VarId};
 use crate::ground::{Index, Sort, Strings};
 use crate::instance::{Dimension, Goal, Rules, Site};
-use crate::terms::{Term, TermId, Terms};
+use crate::terms::{TermId, Terms};
 use crate::{Domain, Error, Instance, Source, VarArray, limits};
 
 /// A definition that is deeper keeps its variable, so that a long chain costs neither stack nor repeated work.
@@ -56,6 +58,7 @@ pub(super) fn instance(file: &File<'_>, source: &Source, stop: &Stop) -> Result<
         let equal = translator.instance.terms.equal(copy, translator.meanings[var as usize].unwrap_or(copy));
         translator.demand(output, equal);
     }
+    translator.instance.hints = translator.hints()?;
     Ok(translator.finish())
 }
 
@@ -254,26 +257,6 @@ impl<'a> Translator<'a> {
             defined: TermId::TRUE,
             sense,
         });
-        let terms = &self.instance.terms;
-        let underlying = |mut term: TermId| loop {
-            match &terms[term] {
-                Term::Var(var) => return Some(*var),
-                Term::Linear(parts, _) if parts.len() == 1 => term = parts[0].1,
-                _ => return None,
-            }
-        };
-        let branch = file
-            .branch
-            .iter()
-            .filter_map(|atom| underlying(self.meanings[atom.var()? as usize]?))
-            .unique()
-            .collect_vec();
-        // A strategy that was meant for variables which are gone says nothing about the others.
-        let keeps_first =
-            file.branch.iter().find_map(|atom| self.meanings[atom.var()? as usize]).and_then(underlying).is_some();
-        if let Some((pick, value)) = file.strategy.filter(|_| keeps_first) {
-            self.instance.hints = Hints { branch, pick, value, any_order: true };
-        }
         self.instance
     }
 }
