@@ -1,6 +1,5 @@
 //! Writes formulas in the DIMACS format.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
@@ -30,8 +29,9 @@ pub(crate) fn write(cnf: &Cnf, comments: &str, target: impl Write, stop: &Stop) 
     target.flush()
 }
 
-pub(crate) fn save(cnf: &Cnf, comments: &str, path: &Path, stop: &Stop) -> Result<(), Halt> {
-    let written = File::create(path).and_then(|file| write(cnf, comments, file, stop));
+/// Like [`write()`], into the `file` that errors call `path`.
+pub(crate) fn save(cnf: &Cnf, comments: &str, file: impl Write, path: &Path, stop: &Stop) -> Result<(), Halt> {
+    let written = write(cnf, comments, file, stop);
     stop.check()?;
     Ok(written.map_err(|error| file_error("write", path, error))?)
 }

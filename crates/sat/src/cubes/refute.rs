@@ -40,15 +40,17 @@ struct Part<'a> {
 }
 
 /// Returns whether the encoding and the `blocked` clauses have no model. Unless `may_split`, one solver does it all.
+/// The proof goes to `draft`, which errors call `path`.
 pub(crate) fn refute(
     encoding: &Encoding,
     blocked: &Cnf,
     may_split: bool,
+    draft: &Path,
     path: &Path,
     stop: &Stop,
 ) -> Result<bool, Halt> {
     let failed = |error| file_error("write", path, error);
-    let mut proof = BufWriter::new(File::create(path).map_err(failed)?);
+    let mut proof = BufWriter::new(File::create(draft).map_err(failed)?);
     let Some(mut state) = Propagator::of(encoding.cnf(), stop)? else {
         dimacs::write_clause([], &mut proof).and_then(|()| proof.flush()).map_err(failed)?;
         return Ok(true);

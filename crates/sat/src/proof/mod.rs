@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use bezzel_model::engine::schedule::Halt;
 use bezzel_model::engine::{EngineError, Settings};
 use bezzel_model::flat::{FlatModel, Sense};
+use bezzel_model::output::{OutputFile, withdraw};
 
 pub use self::check::{ProofError, check_proof};
 use crate::cnf::{Cnf, Literal, normalise};
@@ -43,9 +44,16 @@ pub struct Proof {
     pub steps: u64,
 }
 
+impl Proof {
+    /// Where a proof in `folder` has its formula and its refutation.
+    pub fn paths(folder: &Path) -> [PathBuf; 2] {
+        ["problem.cnf", "proof.drat"].map(|name| folder.join(name))
+    }
+}
+
 impl Sat {
-    /// Writes `problem.cnf` and `proof.drat` into `folder`, and checks them as written. Work that fails or is stopped
-    /// leaves no `proof.drat`.
+    /// Writes `problem.cnf` and `proof.drat` into `folder`, and checks them as written. Only then do they replace
+    /// the files of an earlier proof, so work that fails or is stopped never leaves a proof beside another formula.
     pub fn prove(
         &self,
         model: &FlatModel,
@@ -58,15 +66,12 @@ impl Sat {
         let mut cnf = encoding.cnf().clone();
         demands.clauses().for_each(|clause| cnf.push(clause));
         std::fs::create_dir_all(folder).map_err(|error| file_error("create", folder, error))?;
-        let (formula, refutation) = (folder.join("problem.cnf"), folder.join("proof.drat"));
-        // Until it is checked, the refutation has another name, and an older one must not pass for it.
-        let draft = tempfile::Builder::new()
-            .prefix("unchecked-")
-            .suffix(".drat")
-            .make_in(folder, |path| std::fs::File::create_new(path));
-        let draft = draft.map_err(|error| file_error("write in", folder, error))?;
-        _ = std::fs::remove_file(&refutation);
-        dimacs::save(&cnf, &comments, &formula, &settings.stop)?;
+        let [formula, refutation] = Proof::paths(folder);
+        let unwritable = |path| move |error| file_error("write", path, error);
+        let (mut new_formula, mut new_refutation) = (OutputFile::new(&formula), OutputFile::new(&refutation));
+        dimacs::save(&cnf, &comments, &mut new_formula, &formula, &settings.stop)?;
+        let cnf_draft = new_formula.draft().map_err(unwritable(&formula))?;
+        let drat_draft = new_refutation.draft().map_err(unwritable(&refutation))?;
 
         let clauses = cnf.len();
         let fault = |what: String| match self.backend {
@@ -75,24 +80,32 @@ impl Sat {
         };
         let is_refuted = match &self.backend {
             Backend::Program(program) => {
-                run_program(program, &[&formula, draft.path()], &cnf, &settings.stop)?.is_none()
+                run_program(program, &[&cnf_draft, &drat_draft], &cnf, &settings.stop)?.is_none()
             }
             // Each claim is proved in the way that it was found: an optimum by one solver, and a listing by cubes.
             Backend::Varisat => {
-                cubes::refute(&encoding, &demands, !matches!(claim, Claim::Optimal(_)), draft.path(), &settings.stop)?
+                let may_split = !matches!(claim, Claim::Optimal(_));
+                cubes::refute(&encoding, &demands, may_split, &drat_draft, &refutation, &settings.stop)?
             }
         };
+        // In this order, no moment has the earlier proof beside the new formula.
+        let commit_formula = || {
+            withdraw(&refutation).map_err(unwritable(&refutation))?;
+            new_formula.commit().map_err(unwritable(&formula))
+        };
         if !is_refuted {
+            commit_formula()?;
             return Err(
                 fault(format!("the answer is wrong: the SAT solver found a model of {}", formula.display())).into()
             );
         }
         drop((cnf, encoding));
-        let steps = check_proof(&formula, draft.path(), &settings.stop).map_err(|error| match error {
+        let steps = check_proof(&cnf_draft, &drat_draft, &settings.stop).map_err(|error| match error {
             ProofError::Stopped(stopped) => Halt::from(stopped),
             ProofError::Rejected(why) => fault(format!("the SAT solver's proof does not hold: {why}")).into(),
         })?;
-        draft.persist(&refutation).map_err(|failure| file_error("write", &refutation, failure.error))?;
+        commit_formula()?;
+        new_refutation.commit().map_err(unwritable(&refutation))?;
         Ok(Proof { formula, refutation, clauses, steps })
     }
 }

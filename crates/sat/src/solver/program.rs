@@ -44,7 +44,7 @@ impl Solver for Program {
         let mut cnf = self.cnf.clone();
         assumptions.iter().for_each(|&assumption| extend(&mut cnf, &[assumption]));
         let file = tempfile::NamedTempFile::with_suffix(".cnf").map_err(no_scratch_file)?;
-        dimacs::save(&cnf, "", file.path(), &self.stop)?;
+        dimacs::save(&cnf, "", &file, file.path(), &self.stop)?;
         Ok(run(&self.path, &[file.path()], &cnf, &self.stop)?.map_or(Answer::Unsatisfiable, Answer::Satisfiable))
     }
 

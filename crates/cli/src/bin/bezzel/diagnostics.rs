@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use bezzel::render::plain;
+use bezzel::render::{one_line, plain};
 use bezzel::{Diagnostic, Error};
 use itertools::Itertools;
 use serde_json::{Map, Value};
@@ -23,7 +23,7 @@ pub fn text(diagnostic: &Diagnostic) -> String {
         let (text, span) = (place.source.text(), &place.span);
         let span = if text.get(span.clone()).is_some() { span.clone() } else { 0..0 };
         let label = Some(plain(&diagnostic.label)).filter(|label| !label.is_empty());
-        let snippet = Snippet::source(text).path(plain(place.source.name()));
+        let snippet = Snippet::source(text).path(one_line(place.source.name()));
         group = group.element(snippet.annotation(AnnotationKind::Primary.span(span).label(label)));
     } else if !diagnostic.label.is_empty() {
         group = group.element(Level::NOTE.message(plain(&diagnostic.label)));
@@ -47,8 +47,22 @@ pub fn json(diagnostic: &Diagnostic) -> Map<String, Value> {
     fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
+/// Ends the process with a fault in the arguments, or with the help that they asked for.
+pub fn exit_with_usage(error: &clap::Error) -> ! {
+    let arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect_vec();
+    if error.use_stderr() && arguments.iter().any(|argument| argument == "--json") {
+        report_usage_as_json(error);
+    }
+    // The message quotes the arguments as they are, and its own styles cannot be told from their control characters.
+    if error.use_stderr() && arguments.iter().any(|argument| plain(argument) != *argument) {
+        _ = std::io::stderr().write_all(plain(&error.to_string()).as_bytes());
+        std::process::exit(error.exit_code());
+    }
+    error.exit()
+}
+
 /// Gives a program that asked for JSON an `error` line for a fault in the arguments too.
-pub fn report_usage_as_json(error: &clap::Error) {
+fn report_usage_as_json(error: &clap::Error) {
     let text = error.to_string();
     let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
     let diagnostic = Diagnostic { message: cause.split_whitespace().join(" "), ..Diagnostic::default() };

@@ -33,11 +33,5 @@ Examples:
 `bezzel help COMMAND` has more.";
 
 fn main() {
-    let arguments = Arguments::try_parse().unwrap_or_else(|error| {
-        if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
-            diagnostics::report_usage_as_json(&error);
-        }
-        error.exit()
-    });
-    arguments.command.run()
+    Arguments::try_parse().unwrap_or_else(|error| diagnostics::exit_with_usage(&error)).command.run()
 }

@@ -7,6 +7,7 @@ use bezzel::render::{Artist, Sheet, TooLarge};
 use bezzel::{Error, Problem};
 
 use crate::runs::{Report, Run};
+use crate::words;
 
 /// A sheet takes no more drawings when it has this many, or this many bytes.
 const MOST_DRAWINGS: usize = 1000;
@@ -23,7 +24,7 @@ pub fn svg_path(text: &str) -> Result<PathBuf, String> {
 /// A path whose folder exists.
 pub fn output_path(text: &str) -> Result<PathBuf, String> {
     match Path::new(text).parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-        Some(folder) => Err(format!("there is no folder `{}`", folder.display())),
+        Some(folder) => Err(format!("there is no folder `{}`", words::path(folder))),
         None => Ok(text.into()),
     }
 }

@@ -25,6 +25,7 @@ pub fn with_proof(
     };
     let (exit, why) = match proved {
         Ok(Some(proof)) => {
+            run.keep_proof();
             describe(&mut report, answer, &proof);
             return Ok(report);
         }

@@ -1,5 +1,6 @@
 //! Numbers and values, as people read them.
 
+use std::path::Path;
 use std::time::Duration;
 
 use bezzel::Data;
@@ -32,6 +33,11 @@ pub fn figure(value: f64) -> String {
         ..1e6 => format!("{value:.0}"),
         _ => format!("{value:.2e}"),
     }
+}
+
+/// A file's name, with stand-ins for control characters.
+pub fn path(path: &Path) -> String {
+    bezzel::render::one_line(&path.to_string_lossy()).into_owned()
 }
 
 /// A text on one line, cut short after `longest` characters.

@@ -36,6 +36,7 @@ impl Check {
     pub fn run(&self) -> ! {
         let layout = |_: &Batch| Ok(if self.solution.is_some() { Layout::Blocks } else { Layout::Table(COLUMNS) });
         runs::for_each(&self.input, &self.common, layout, &|run| {
+            run.treat_as_check();
             let solver = run.solver(&Solving::default(), EngineName::Search)?;
             match &self.solution {
                 Some(path) => judge(run, &solver, path),
@@ -89,7 +90,7 @@ fn judge(run: &Run<'_>, solver: &Solver, path: &Path) -> Result<Report, Error> {
         run.stop().check()?;
         let name = if answers.len() == 1 { "the solution".into() } else { format!("solution {number}") };
         let judgement =
-            solver.judge(vars).map_err(|error| error.note(format!("this is {name} in `{}`", path.display())))?;
+            solver.judge(vars).map_err(|error| error.note(format!("this is {name} in `{}`", words::path(path))))?;
         if judgement.flaws.is_empty() {
             objective = judgement.assignment.objective().filter(|_| run.objective && answers.len() == 1);
             continue;

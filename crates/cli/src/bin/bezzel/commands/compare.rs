@@ -62,6 +62,7 @@ impl Compare {
     }
 
     fn compare(&self, run: &mut Run<'_>) -> Result<Report, Error> {
+        run.treat_as_check();
         run.if_stopped(|report| {
             *report = Report { exit: Exit::Limit, text: "inconclusive\n".into(), ..Report::default() };
             report.row = vec!["inconclusive".into()];

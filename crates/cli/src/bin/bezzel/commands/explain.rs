@@ -45,6 +45,7 @@ impl Explain {
     }
 
     fn explain(&self, run: &mut Run<'_>) -> Result<Report, Error> {
+        run.treat_as_check();
         let options = run.options(&Solving::default(), self.engine)?;
         let instance = run.instance()?;
         run.progress().facts().engine = Some(self.engine.name());

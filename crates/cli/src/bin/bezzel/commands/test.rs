@@ -64,13 +64,14 @@ impl Test {
     }
 
     fn test(&self, session: &Session) -> Result<(), Error> {
+        session.console.treat_as_check();
         let files = session.preparing(|| {
             let mut paths = Vec::new();
             self.paths.iter().try_for_each(|path| find_files(path, &mut paths))?;
             let load = |path: &PathBuf| runs::open_problem(path).and_then(|problem| Ok((problem.expects()?, problem)));
             Ok::<Vec<_>, Error>(paths.iter().map(load).collect())
         })?;
-        let mut score = Score::default();
+        let (mut score, mut is_cut_short) = (Score::default(), false);
         'files: for loaded in files.iter().cloned() {
             let Ok((expects, problem)) = loaded.map_err(|error| session.console.emit(&session.failure(error))) else {
                 score.errors += 1;
@@ -79,14 +80,19 @@ impl Test {
             for trial in expects.iter().flat_map(|expect| self.trials(expect)) {
                 if session.is_ending() {
                     session.leave_unfinished();
+                    is_cut_short = true;
                     break 'files;
                 }
                 self.perform(session, &problem, &trial, &mut score);
             }
         }
-        if score.runs + score.errors == 0 {
+        if score.runs + score.errors == 0 && !is_cut_short {
             let files = words::counted(files.len(), "problem file");
             return Err(Error::invalid(format!("found no [[expect]] in {files}")));
+        }
+        if score.skipped == score.runs && score.errors == 0 && !is_cut_short {
+            let error = Error::invalid("nothing was checked, since every entry was skipped");
+            session.console.emit(&session.failure(error.help("each skipped entry says why")));
         }
         session.console.emit(&Output { out: score.summary(self.common.json).into(), ..Output::default() });
         Ok(())

@@ -24,6 +24,8 @@ pub enum Layout {
     Table(&'static [Column]),
     /// A row for each run, with neither header nor padding. One without an answer is a `#` comment.
     Bare,
+    /// The same after a row without an answer. All are comments now, since the indexes of a b-file have no gap.
+    BareAfterGap,
 }
 
 /// A heading, and the width to which cells are padded on the left. Rows leave as they finish, so it is fixed.
@@ -81,7 +83,7 @@ impl Frame {
                 let names = self.labels.iter().map(|label| one_line(&label.name).into_owned());
                 self.align(chain(names, columns.iter().map(|column| column.0.to_owned())), columns)
             }
-            Layout::Table(_) | Layout::Bare => String::new(),
+            Layout::Table(_) | Layout::Bare | Layout::BareAfterGap => String::new(),
         }
     }
 
@@ -105,6 +107,9 @@ impl Frame {
                 report.exit = Exit::Interrupted;
             }
         }
+        if matches!(self.layout, Layout::BareAfterGap) && report.exit == Exit::Answered {
+            report.notes += &format!("{}: written as a comment, since a b-file may not skip a value\n", self.title());
+        }
         let mut out = report.solutions;
         if self.json {
             let line = self.line.as_ref().map(|line| line.1);
@@ -126,7 +131,7 @@ impl Frame {
         diagnostic.help = diagnostic.help.or_else(|| self.advice.clone());
         let mut fields = diagnostics::json(&diagnostic);
         if let Some((source, number)) = &self.line {
-            diagnostic.notes.push(format!("this is for line {number} of `{}`", source.name()));
+            diagnostic.notes.push(format!("this is for line {number} of `{}`", one_line(source.name())));
             fields["message"] = diagnostic.to_string().into();
             fields["file"] = source.name().into();
             fields["line"] = (*number).into();
@@ -157,7 +162,8 @@ impl Frame {
         match self.layout {
             Layout::Blocks => None,
             Layout::Table(columns) => Some(self.align(cells, columns)),
-            Layout::Bare => Some(format!("{}{}\n", if exit == Exit::Answered { "" } else { "# " }, cells.join(" "))),
+            Layout::Bare if exit == Exit::Answered => Some(format!("{}\n", cells.join(" "))),
+            Layout::Bare | Layout::BareAfterGap => Some(format!("# {}\n", cells.join(" "))),
         }
     }
 

@@ -18,7 +18,7 @@ pub use self::news::News;
 pub use self::report::{Report, Times, describe_incomplete};
 pub use self::run::{Case, Job, Run, perform};
 use crate::options::{Common, Input};
-use crate::session::{Session, supervise};
+use crate::session::{Exit, Session, supervise};
 
 /// Does `job` for each run that the command line asks for, and ends the process.
 ///
@@ -52,19 +52,28 @@ fn work_through(session: &Session, batch: &Batch, layout: Layout, input: &Input,
         session.batch.begin_units(runs);
     }
     let next = AtomicUsize::new(0);
-    let lane = || loop {
-        let index = next.fetch_add(1, Ordering::Relaxed);
-        if index >= runs {
-            break;
-        }
-        session.console.wait_for_room(index);
-        let mut frame = Frame { layout, ..Frame::bare(&session.common) };
-        let problem = batch.case(index, &mut frame);
-        let (is_last, time_limit) = (index + 1 == runs, session.common.time_limit);
-        perform(session, Case { batch: Some(batch), index, is_last, lanes, input, time_limit, frame, problem }, job);
-        session.batch.finish_unit();
-        if session.is_ending() {
-            break;
+    let lane = || {
+        let (mut layout, mut has_answer) = (layout, false);
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            if index >= runs {
+                break;
+            }
+            session.console.wait_for_room(index);
+            let mut frame = Frame { layout, ..Frame::bare(&session.common) };
+            let problem = batch.case(index, &mut frame);
+            let (is_last, time_limit) = (index + 1 == runs, session.common.time_limit);
+            let case = Case { batch: Some(batch), index, is_last, lanes, input, time_limit, frame, problem };
+            // A b-file is a range, so this one lane sees all its rows in order.
+            match (perform(session, case, job), layout) {
+                (Exit::Answered, _) => has_answer = true,
+                (_, Layout::Bare) if has_answer => layout = Layout::BareAfterGap,
+                _ => {}
+            }
+            session.batch.finish_unit();
+            if session.is_ending() {
+                break;
+            }
         }
     };
     std::thread::scope(|scope| {

@@ -22,10 +22,9 @@ impl<'a> Outputs<'a> {
 
     /// Fails if what `option` writes to `path` would take the place of an input or of another output.
     pub fn reserve(&mut self, option: &'static str, path: &Path) -> Result<(), Error> {
-        let clash = |why: String| Err(Error::file("write", path, why).help(format!("give {option} another name")));
         let place = once_created(path);
         if let Some((role, _)) = files_read(self.input).find(|(_, file)| is_same_file(file, &place)) {
-            return clash(format!("it is {role}, which this run reads"));
+            return Err(clash(option, path, &format!("it is {role}, which this run reads")));
         }
         let place = match replaceable(&place) {
             // A stream takes any number of outputs, one after the other.
@@ -34,14 +33,26 @@ impl<'a> Outputs<'a> {
             Err(_) => place,
         };
         if takes_standard_stream(&place) {
-            return clash("the run's own output is redirected into it".into());
+            return Err(clash(option, path, "the run's own output is redirected into it"));
         }
         if let Some((other, _)) = self.reserved.iter().find(|(_, file)| *file == place || is_same_file(file, &place)) {
-            return clash(format!("{other} writes there too"));
+            return Err(clash(option, path, &format!("{other} writes there too")));
         }
         self.reserved.push((option, place));
         Ok(())
     }
+
+    /// Fails if a reserved place is that of a program that the run starts.
+    pub fn spare_program(&self, program: &Path) -> Result<(), Error> {
+        match self.reserved.iter().find(|(_, file)| is_same_file(file, program)) {
+            Some((option, _)) => Err(clash(option, program, "it is a program that this run starts")),
+            None => Ok(()),
+        }
+    }
+}
+
+fn clash(option: &str, path: &Path, why: &str) -> Error {
+    Error::file("write", path, why).help(format!("give {option} another name"))
 }
 
 /// Each file that the command line gives as input, after its role.

@@ -9,14 +9,14 @@ use std::time::{Duration, Instant};
 use bezzel::model::Instance;
 use bezzel::model::engine::EngineError;
 use bezzel::model::output::OutputFile;
-use bezzel::{Answer, Error, Method, Options, Problem, Settings, Solver, Stop};
+use bezzel::{Answer, Error, Method, Options, Problem, Proof, Settings, Solver, Stop};
 
 use super::frame::Label;
 use super::outputs::Outputs;
 use super::{Batch, Frame, Report, Times};
 use crate::options::{EngineName, Input, Solving};
 use crate::printer::Format;
-use crate::session::{Exit, Progress, Session, Watch};
+use crate::session::{Exit, Progress, Session, Watch, lock};
 
 /// A run out of turn holds back this much output, and then waits for its turn.
 const HELD_BYTES: usize = 1 << 18;
@@ -68,7 +68,7 @@ pub fn perform(session: &Session, case: Case<'_>, job: &Job<'_>) -> Exit {
             .unwrap_or_else(|_| Err(EngineError::Internal("the run ended in a panic".into()).into()))
     });
     let end = if matches!(end, Err(Error::Stopped(_))) { Ok(watch.last_report()) } else { end };
-    let mut output = watch.frame.render(end, watch.cause());
+    let mut output = watch.render(end);
     held.append(&mut output.out);
     output.out = held;
     let exit = output.exit;
@@ -113,8 +113,40 @@ impl Run<'_> {
     /// output takes.
     pub fn will_write(&mut self, option: &'static str, path: Option<&Path>) -> Result<(), Error> {
         let Some(path) = path else { return Ok(()) };
-        self.outputs.reserve(option, path)?;
+        self.reserve(option, path)?;
         OutputFile::probe(path).map_err(|cause| Error::file("write", path, cause))
+    }
+
+    /// Like [`Self::will_write`], without the trial of writing.
+    pub fn reserve(&mut self, option: &'static str, path: &Path) -> Result<(), Error> {
+        // A reader who leaves stdout has not said that half a file is enough.
+        self.treat_as_check();
+        self.outputs.reserve(option, path)
+    }
+
+    /// Refuses, before the work, a folder that cannot take the run's proof. It is created only with the proof.
+    fn will_prove(&mut self, folder: &Path) -> Result<(), Error> {
+        let folder = self.own_folder(folder);
+        if let Some(obstacle) = folder.ancestors().find(|path| path.exists()).filter(|path| !path.is_dir()) {
+            return Err(Error::file("create the folder", obstacle, "a file has that name"));
+        }
+        self.reserve("--proof", &folder)?;
+        let [formula, refutation] = Proof::paths(&folder);
+        for path in [&formula, &refutation] {
+            if folder.exists() { self.will_write("--proof", Some(path)) } else { self.reserve("--proof", path) }?;
+        }
+        *lock(&self.watch.owed_proof) = Some(refutation);
+        Ok(())
+    }
+
+    /// Notes that the proof in the run's folder is its own.
+    pub fn keep_proof(&self) {
+        *lock(&self.watch.owed_proof) = None;
+    }
+
+    /// Says that exit code 0 vouches for something, and so must not follow when a closed pipe cuts the work short.
+    pub fn treat_as_check(&self) {
+        self.session.console.treat_as_check();
     }
 
     pub fn format(&self) -> Format {
@@ -159,6 +191,8 @@ impl Run<'_> {
     /// Grounds and lowers the problem.
     pub fn solver(&mut self, solving: &Solving, engine: EngineName) -> Result<Solver, Error> {
         let options = self.options(solving, engine)?;
+        solving.proof.as_deref().map_or(Ok(()), |folder| self.will_prove(folder))?;
+        solving.sat_solver.as_deref().map_or(Ok(()), |program| self.outputs.spare_program(program))?;
         let solver = match self.batch.map_or(Ok(None), |batch| batch.solver_for_line(&self.watch.frame, &options))? {
             Some(solver) => solver,
             None => Solver::from_instance(self.instance()?, options)?,

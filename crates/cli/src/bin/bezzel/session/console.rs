@@ -44,6 +44,8 @@ struct Streams {
     /// Raised once stdout takes no more.
     stop: Stop,
     is_closed: bool,
+    /// Whether the exit code vouches for something, so that it matters even when nobody reads stdout.
+    is_check: bool,
     shows_status: bool,
 }
 
@@ -60,9 +62,15 @@ impl Console {
             exit: Exit::Answered,
             stop,
             is_closed: false,
+            is_check: false,
             shows_status: false,
         };
         Self { colour, streams: Mutex::new(streams), turn: AtomicUsize::new(0), turn_passed: Condvar::new() }
+    }
+
+    /// Makes a closed pipe that cuts the work short a failure. For a mere listing it is the reader's way to say "enough".
+    pub fn treat_as_check(&self) {
+        lock(&self.streams).is_check = true;
     }
 
     /// Writes to stdout now, whoever's turn it is.
@@ -126,6 +134,9 @@ impl Console {
         let mut streams = lock(&self.streams);
         streams.emit(last);
         streams.flush();
+        if streams.is_closed && streams.exit == Exit::Limit {
+            streams.note("unfinished: stdout was closed before the end\n");
+        }
         streams.erase_status();
         std::process::exit(streams.exit.code())
     }
@@ -144,9 +155,13 @@ impl Output {
 }
 
 impl Streams {
+    /// Whether the reader of a listing has left. What ends after that was cut short by it, which is no fault.
+    fn is_dismissed(&self) -> bool {
+        self.is_closed && !self.is_check
+    }
+
     fn emit(&mut self, output: &Output) {
-        // What ends after the reader has left was cut short by that, which is no fault.
-        if !self.is_closed {
+        if !self.is_dismissed() {
             self.exit = self.exit.max(output.exit);
         }
         self.write(&output.out);
@@ -164,7 +179,7 @@ impl Streams {
         if !text.is_empty() {
             self.flush();
             self.erase_status();
-            if !self.is_closed {
+            if !self.is_dismissed() {
                 _ = anstream::stderr().write_all(text.as_bytes());
             }
         }

@@ -8,6 +8,7 @@ mod allocator;
 mod console;
 mod memory;
 mod progress;
+mod signals;
 mod watch;
 
 use std::io::IsTerminal;
@@ -18,7 +19,6 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use bezzel::{Error, Stop};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 pub use self::console::{Console, Output};
 use self::memory::Memory;
@@ -91,11 +91,7 @@ pub fn supervise(common: &Common, work: impl FnOnce(&Session) -> Result<(), Erro
     };
     // Armed only after a tick, since `timeout` and batch systems send one request as two signals.
     let exits_at_once = Arc::<AtomicBool>::default();
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_shutdown(signal, Exit::Interrupted.code(), exits_at_once.clone())
-            .and_then(|_| signal_hook::flag::register(signal, session.is_interrupted.clone()))
-            .expect("these signals can be handled");
-    }
+    signals::listen(&session.is_interrupted, &exits_at_once).expect("these signals can be handled");
 
     thread::scope(|scope| {
         let (alive, worker) = mpsc::channel::<()>();
@@ -157,8 +153,11 @@ impl Session {
 
     /// Notes that a signal or a closed pipe has kept some runs from starting.
     pub fn leave_unfinished(&self) {
-        let err = "interrupted before the last run\n".into();
-        self.console.emit(&Output { err, exit: Exit::Interrupted, ..Output::default() });
+        let (err, exit) = match self.is_interrupted() {
+            true => ("interrupted before the last run\n", Exit::Interrupted),
+            false => ("", Exit::Limit),
+        };
+        self.console.emit(&Output { err: err.into(), exit, ..Output::default() });
     }
 
     fn enforce_limits(&self, memory: &mut Memory) {
@@ -184,7 +183,7 @@ impl Session {
             let watch = lock(&self.watches).iter().min_by_key(|watch| watch.index).cloned();
             if let Some(watch) = watch {
                 if (watch.is_last || self.is_interrupted() || allocator::is_exhausted()) && watch.abandon_if_overdue() {
-                    let mut output = watch.frame.render(Ok(watch.last_report()), watch.cause());
+                    let mut output = watch.render(Ok(watch.last_report()));
                     if self.is_interrupted() {
                         output.exit = Exit::Interrupted;
                     }

@@ -46,6 +46,11 @@ impl Progress {
         self.finished_units.fetch_add(1, Relaxed);
     }
 
+    /// How many units this run has finished.
+    pub fn finished_units(&self) -> u64 {
+        self.finished_units.load(Relaxed)
+    }
+
     pub(super) fn has_units(&self) -> bool {
         self.facts().units.is_some()
     }
@@ -54,7 +59,7 @@ impl Progress {
     /// cannot be erased.
     pub(super) fn line(&self, elapsed: Duration, noun: &str) -> String {
         let facts = self.facts();
-        let finished = self.finished_units.load(Relaxed) as f64;
+        let finished = self.finished_units() as f64;
         let mut parts = Vec::new();
         match facts.units.map(|(units, began)| (units as f64, began.elapsed().as_secs_f64())) {
             Some((units, seconds)) if 0.0 < finished && finished < units => {

@@ -1,12 +1,14 @@
 //! What the supervising threads know of one run.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use bezzel::Stop;
+use bezzel::model::output::withdraw;
+use bezzel::{Error, Stop};
 
-use super::{Progress, Session, lock};
+use super::{Output, Progress, Session, lock};
 use crate::runs::{Frame, Report};
 
 /// How long a run may take to notice its stop flag before the process ends without it.
@@ -41,6 +43,8 @@ pub struct Watch {
     pub frame: Frame,
     /// Whether the run must be waited for once it has units of work.
     pub keeps_units: AtomicBool,
+    /// Where the run's proof belongs, until it is there.
+    pub owed_proof: Mutex<Option<PathBuf>>,
     halted: OnceLock<(Cause, Instant)>,
     reporter: OnceLock<Reporter>,
     amendment: Mutex<Option<Amendment>>,
@@ -57,6 +61,7 @@ impl Watch {
             progress: Arc::default(),
             frame,
             keeps_units: AtomicBool::new(false),
+            owed_proof: Mutex::default(),
             halted: OnceLock::new(),
             reporter: OnceLock::new(),
             amendment: Mutex::default(),
@@ -68,7 +73,7 @@ impl Watch {
         self.stop.raise();
     }
 
-    pub fn cause(&self) -> Option<Cause> {
+    fn cause(&self) -> Option<Cause> {
         self.halted.get().map(|halted| halted.0)
     }
 
@@ -88,6 +93,15 @@ impl Watch {
 
     pub fn amend(&self, amendment: Amendment) {
         *lock(&self.amendment) = Some(amendment);
+    }
+
+    /// The run's last output. If it has a result without its proof, an earlier run's proof must not pass for that.
+    pub fn render(&self, end: Result<Report, Error>) -> Output {
+        let end = end.and_then(|report| match lock(&self.owed_proof).take() {
+            Some(path) => withdraw(&path).map(|()| report).map_err(|cause| Error::file("remove", &path, cause)),
+            None => Ok(report),
+        });
+        self.frame.render(end, self.cause())
     }
 
     /// The report of a run that was stopped and gave none of its own.

@@ -67,6 +67,7 @@ impl Count {
         if self.estimate && self.engine == EngineName::Sat {
             return Err(Error::invalid("--estimate belongs to the search engine, and --engine is sat"));
         }
+        self.checkpoint.as_deref().map_or(Ok(()), |path| run.reserve("--checkpoint", path))?;
         let solver = run.solver(self.solving.fit(self.engine)?, self.engine)?;
         if self.estimate {
             return Ok(estimate::report(run, &solver.estimate()?));
@@ -84,9 +85,13 @@ impl Count {
             Some(part) => self.report_part(run, answer, part, sum.as_ref()),
             None => self.report(run, &answer),
         };
-        if self.checkpoint.is_some() && !is_finished {
+        if self.checkpoint.is_some() {
+            let saved = if sum.is_some() { run.progress().finished_units() } else { 0 };
+            report.set("units_saved", saved);
             report.notes += match sum {
-                Some(_) => "the finished work is saved, and the same command resumes\n",
+                _ if is_finished => "",
+                Some(_) if saved > 0 => "the finished work is saved, and the same command resumes\n",
+                Some(_) => "nothing new is saved, since no unit was finished; the same command resumes\n",
                 None => "nothing new is saved, since the work had not been split into units\n",
             };
         }
