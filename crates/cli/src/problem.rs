@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bezzel_model::engine::Stop;
-use bezzel_model::{Data, Expect, Instance, Params, Source};
+use bezzel_model::{Data, Expect, Format, Instance, Params, Source};
 
 use crate::stack::deep;
 use crate::{Error, bundled, read_source};
@@ -23,9 +23,12 @@ impl Problem {
         Self::from_source(Source::new("problem", text))
     }
 
-    /// Reads a problem file, or FlatZinc from a `.fzn` file.
+    /// Reads a problem file, or by the end of its name FlatZinc (`.fzn`), DIMACS (`.cnf`) or an exact cover (`.dlx`).
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::from_source(read_source(path.as_ref())?)
+        let path = path.as_ref();
+        Self::from_source(
+            read_source(path).map_err(|error| mistaken(path).filter(|_| path.is_file()).unwrap_or(error))?,
+        )
     }
 
     /// One of the [bundled problems](crate::BUNDLED).
@@ -33,12 +36,17 @@ impl Problem {
         Self::from_source(Source::new(&format!("{name}.toml"), bundled(name)?))
     }
 
-    /// Parses a text that has a name for errors to use. A name that ends in `.fzn` is that of FlatZinc.
+    /// Parses a text that has a name for errors to use. The end of the name gives the format, as in [`Self::read`].
     pub fn from_source(source: Source) -> Result<Self, Error> {
-        let parsed = match Path::new(source.name()).extension() {
-            Some(extension) if extension.eq_ignore_ascii_case("fzn") => bezzel_model::Problem::flatzinc(source),
-            _ => deep(|| bezzel_model::Problem::parse(source))?,
-        };
+        let parsed = deep(|| match &*extension(Path::new(source.name())) {
+            "fzn" => Ok(bezzel_model::Problem::flatzinc(source)),
+            "cnf" => Ok(bezzel_model::Problem::in_format(Format::Dimacs, source)),
+            "dlx" => Ok(bezzel_model::Problem::in_format(Format::Dlx, source)),
+            _ => bezzel_model::Problem::parse(source.clone()).map_err(|error| {
+                // A file that declares variables is a problem with a fault in it, whatever its name.
+                mistaken(Path::new(source.name())).filter(|_| !source.text().contains("[vars")).unwrap_or(error.into())
+            }),
+        })?;
         Ok(Self { parsed: parsed.into(), params: Params::new() })
     }
 
@@ -103,4 +111,37 @@ impl Problem {
     pub fn ground(&self, stop: &Stop) -> Result<Arc<Instance>, Error> {
         Ok(deep(|| self.parsed.ground(&self.params, stop))?.into())
     }
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// The error for a file that is no problem, if its name says what it is.
+fn mistaken(path: &Path) -> Option<Error> {
+    let file = path.display();
+    let (what, help) = match &*extension(path) {
+        "mzn" | "dzn" => (
+            "written in MiniZinc",
+            format!("run `bezzel minizinc --install` once, and then `minizinc --solver bezzel {file}`"),
+        ),
+        "col" => ("a graph in DIMACS format", format!("run `bezzel solve graph-colouring -p col=@{file}`")),
+        "non" => ("a nonogram", format!("run `bezzel solve nonogram-file -p non=@{file}`")),
+        "sdk" | "ss" => ("a sudoku", format!("run `bezzel solve sudoku -p puzzle=@{file}`")),
+        "sdm" => ("a list of sudokus", format!("run `bezzel solve sudoku --each puzzle=@{file}`")),
+        "xml" => (
+            "XML, such as an XCSP3 model",
+            "no command reads XML; `bezzel solve` takes a .toml, .fzn, .cnf or .dlx file".into(),
+        ),
+        "json" => ("JSON", format!("for params, run `bezzel solve PROBLEM --data {file}`")),
+        "txt" | "csv" | "tsv" => (
+            "data",
+            format!("run `bezzel solve PROBLEM -p NAME=@{file}`, or with --each in place of -p for a run on each line"),
+        ),
+        "dimacs" => ("in DIMACS format", "a formula is read from a file whose name ends in .cnf".into()),
+        "wcnf" => ("a formula with weights", "no command reads weights; `bezzel solve` takes a plain .cnf file".into()),
+        "gz" | "xz" | "bz2" | "lzma" | "zip" | "zst" => ("compressed", "unpack it first".into()),
+        _ => return None,
+    };
+    Some(Error::file("use", path, format!("it is {what}, and no problem file")).help(help))
 }

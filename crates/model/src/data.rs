@@ -107,6 +107,10 @@ impl<'de> Deserialize<'de> for Data {
     }
 }
 
+/// TOML hands a date to a visitor as a table with this one key.
+const DATE_KEY: &str = "$__toml_private_datetime";
+pub(crate) const NO_DATES: &str = "dates and times are no values here: write it in quotes";
+
 struct DataVisitor;
 
 impl<'de> Visitor<'de> for DataVisitor {
@@ -143,7 +147,9 @@ impl<'de> Visitor<'de> for DataVisitor {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Data, A::Error> {
         let mut entries = IndexMap::new();
         while let Some((key, value)) = map.next_entry::<String, Data>()? {
-            if entries.contains_key(&key) {
+            if key == DATE_KEY {
+                return Err(de::Error::custom(NO_DATES));
+            } else if entries.contains_key(&key) {
                 return Err(de::Error::custom(format!("the key `{key}` is given twice")));
             }
             entries.insert(key, value);

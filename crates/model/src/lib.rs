@@ -10,6 +10,7 @@ mod domain;
 pub mod engine;
 pub mod flat;
 mod flatzinc;
+mod formats;
 mod ground;
 mod instance;
 mod limits;
@@ -19,6 +20,7 @@ pub mod output;
 mod panel;
 mod pattern;
 mod problem;
+mod prose;
 mod syntax;
 mod terms;
 
@@ -26,12 +28,14 @@ pub use automaton::Automaton;
 pub use data::{Data, Params};
 pub use diagnostic::{Diagnostic, Error, Place, Source, counted};
 pub use domain::Domain;
+pub use formats::Format;
 pub use ground::Base;
 pub use instance::{Instance, Judge, Presenter, Rule, Symmetries, Update, VarArray};
 pub use limits::STACK_BYTES;
 pub use lower::Lowering;
 pub use panel::{Panel, Style};
 pub use problem::{Expect, Problem};
+pub use prose::has_word;
 
 /// Maps each item. Collecting results would lose the length, and grow the vector step by step.
 fn try_map<T, U>(items: &[T], mut map: impl FnMut(&T) -> Result<U, Error>) -> Result<Vec<U>, Error> {

@@ -32,10 +32,11 @@ pub fn export(
     target: &mut dyn Write,
 ) -> Result<(usize, usize), Halt> {
     let encoding = readable_encoding(model.clone(), settings)?;
-    let comments = comments(&encoding, legend.preamble(), legend);
+    // The model counting competition's format says first what is to be counted: here, the projected models.
+    let comments = format!("c t pmc\n{}", comments(&encoding, legend.preamble(), legend));
     let written = dimacs::write(encoding.cnf(), &comments, target, &settings.stop);
     settings.stop.check()?;
-    written.map_err(|error| EngineError::External(format!("cannot write the formula: {error}")))?;
+    written.map_err(|error| EngineError::External(error.to_string()))?;
     Ok((encoding.cnf().variables, encoding.cnf().len()))
 }
 

@@ -47,7 +47,8 @@ impl ExactCover {
         let Reduced { cover, kept, .. } = &reduced;
 
         let is_decision = |choice: &Choice| model.variables[choice.var.index()].role == Role::Decision;
-        let option = |&kept| CoverOption { items: Vec::new(), choices: structure.choices(kept).filter(is_decision).collect() };
+        let option =
+            |&kept| CoverOption { items: Vec::new(), choices: structure.choices(kept).filter(is_decision).collect() };
         let mut options = kept.iter().map(option).collect_vec();
         let mut items = 0;
         let mut add_item = |members: &[u32]| {

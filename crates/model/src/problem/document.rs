@@ -167,7 +167,7 @@ impl<'a> Node<'a> {
                 let error = self.fault(format!("`{}` holds a float, and numbers must be integers", self.key));
                 return Err(error.help("use a smaller unit, such as cents for euros"));
             }
-            DeValue::Datetime(_) => return Err(self.fault("dates and times are no values here: write it in quotes")),
+            DeValue::Datetime(_) => return Err(self.fault(crate::data::NO_DATES)),
         })
     }
 

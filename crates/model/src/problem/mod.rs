@@ -14,7 +14,7 @@ use crate::engine::Stop;
 use crate::flat::{Pick, Sense, ValueOrder};
 use crate::syntax::ast::{Clause, Expr, Name, Setting, Span};
 use crate::syntax::{Namespace, Parser, Resolver, Snippet};
-use crate::{Data, Error, Instance, Params, Place, Source, Style, flatzinc, ground, limits};
+use crate::{Data, Error, Format, Instance, Params, Place, Source, Style, flatzinc, ground, limits};
 
 /// A parsed problem file. Grounding it with values for its params gives an [`Instance`]. Cloning is cheap.
 #[derive(Clone, Debug)]
@@ -26,6 +26,8 @@ pub(crate) struct Parsed {
     pub sources: Vec<Source>,
     /// Whether the file is FlatZinc, which has none of what follows and is read when it is grounded.
     pub is_flatzinc: bool,
+    /// A file in another program's format. The sections then come from the format's outline, which is the first source.
+    pub foreign: Option<(Format, Source)>,
     pub name: Option<String>,
     pub about: Option<String>,
     pub namespace: Namespace,
@@ -126,6 +128,12 @@ impl Problem {
         Self(Arc::new(Parsed { sources: vec![source], is_flatzinc: true, ..Parsed::default() }))
     }
 
+    /// A file in another program's format, whose faults are found when it is grounded.
+    pub fn in_format(format: Format, source: Source) -> Self {
+        let outline = sections::read(Source::new(source.name(), format.outline())).expect("an outline is a problem");
+        Self(Arc::new(Parsed { foreign: Some((format, source)), ..outline }))
+    }
+
     /// The file's `name`.
     pub fn name(&self) -> Option<&str> {
         self.0.name.as_deref()
@@ -138,13 +146,14 @@ impl Problem {
 
     /// The file itself.
     pub fn source(&self) -> &Source {
-        &self.0.sources[0]
+        self.0.foreign.as_ref().map_or(&self.0.sources[0], |foreign| &foreign.1)
     }
 
     /// The params with their defaults, in file order.
     pub fn params(&self) -> impl Iterator<Item = (&str, &Data)> {
         self.0.declarations.iter().filter_map(|declaration| match &declaration.body {
-            Body::Param(default) => Some((&*declaration.name.text, default)),
+            // The params of an outline are filled from the file.
+            Body::Param(default) if self.0.foreign.is_none() => Some((&*declaration.name.text, default)),
             _ => None,
         })
     }
@@ -185,6 +194,10 @@ impl Problem {
     /// Unrolls the problem for these params; the others keep their defaults.
     pub fn ground(&self, params: &Params, stop: &Stop) -> Result<Instance, Error> {
         params.keys().try_for_each(|name| self.param(name).map(drop))?;
-        if self.0.is_flatzinc { flatzinc::read(self.source(), stop) } else { ground::instance(self, params, stop) }
+        match &self.0.foreign {
+            Some((format, source)) => format.ground(self, source, stop),
+            None if self.0.is_flatzinc => flatzinc::read(self.source(), stop),
+            None => ground::instance(self, params, stop),
+        }
     }
 }

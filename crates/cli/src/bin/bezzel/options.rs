@@ -15,7 +15,7 @@ use clap::{Args, ValueEnum};
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Problem")]
 pub struct Input {
-    /// A problem file, or the name of a bundled problem (see `bezzel example`)
+    /// A problem file (.toml, .fzn, .cnf or .dlx), or the name of a bundled problem (see `bezzel example`)
     #[arg(help_heading = None, value_hint = clap::ValueHint::FilePath)]
     pub problem: PathBuf,
     /// Set a param: n=12, a range n=4..12 for one run each, or puzzle=@FILE for the text of a file
@@ -24,15 +24,28 @@ pub struct Input {
     /// Set params from a .toml or .json file
     #[arg(long, value_name = "FILE")]
     pub data: Vec<PathBuf>,
-    /// Run once for each line of a file that is neither blank nor a # comment
+    /// Run once for each line of a file, but for blank lines and # comments
     #[arg(long, value_name = "NAME=@FILE", value_parser = each_line)]
     pub each: Option<(String, PathBuf)>,
+    /// With --each: take the values from this column, given by its header or its number from 1
+    #[arg(long, value_name = "NAME|N", requires = "each", value_parser = column)]
+    pub column: Option<ColumnName>,
+    /// With --each: run once for each block of lines; blank lines, titles and comments part the blocks
+    #[arg(long, requires = "each", conflicts_with = "column")]
+    pub blocks: bool,
     /// Add a constraint
     #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
     pub constraints: Vec<String>,
     /// Drop the objective, so that every solution counts
     #[arg(long)]
     pub no_objective: bool,
+}
+
+/// How `--column` names a column.
+#[derive(Clone)]
+pub enum ColumnName {
+    Header(String),
+    Number(NonZeroUsize),
 }
 
 // What is solved for, and by which method.
@@ -128,6 +141,14 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 fn each_line(text: &str) -> Result<(String, PathBuf), &'static str> {
     let (name, path) = text.split_once("=@").ok_or("write it as NAME=@FILE, such as puzzle=@list.txt")?;
     Ok((name.trim().to_owned(), path.into()))
+}
+
+fn column(text: &str) -> Result<ColumnName, &'static str> {
+    match text.trim() {
+        "" => Err("give a header or a number"),
+        name if name.parse::<i128>().is_err() => Ok(ColumnName::Header(name.to_owned())),
+        number => number.parse().map(ColumnName::Number).or(Err("columns count from 1")),
+    }
 }
 
 fn method() -> impl TypedValueParser<Value = Method> {

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::text::{Pieces, characters, numbered_lines};
+use super::text::{Pieces, characters, numbered_lines, without_zero_fraction};
 use super::{Arguments, Interpreter, Value};
-use crate::{Error, counted, limits};
+use crate::{Error, counted, has_word, limits};
 
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
 const BLANK: &str = ".";
@@ -17,9 +17,21 @@ type Row<'t> = Vec<Cow<'t, str>>;
 pub(super) fn grid(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'_>) -> Result<Value, Error> {
     let text = arguments.text(0, interpreter)?;
     limits::LIST_ITEMS.check(text.len() / 2)?;
-    let rows = match arguments.values.len() {
-        1 => by_lines(&text)?,
-        _ => with_shape(&text, arguments.constant_int(1, interpreter)?, arguments.constant_int(2, interpreter)?)?,
+    let shape = match arguments.values.len() {
+        1 => None,
+        _ => Some(shape(arguments.constant_int(1, interpreter)?, arguments.constant_int(2, interpreter)?)?),
+    };
+    let read = |text| shape.map_or_else(|| by_lines(text), |(height, width)| with_shape(text, height, width));
+    let bare;
+    let rows = match read(&text) {
+        Ok(rows) => rows,
+        Err(error) => {
+            bare = without_remarks(&text, shape.is_some());
+            read(&bare).map_err(|bare_error| match has_word(&text) && !has_word(&bare) && !bare.trim().is_empty() {
+                true => with_stray(bare_error, &bare),
+                false => with_stray(error, &text),
+            })?
+        }
     };
     let mut pieces = Pieces::default();
     let rows = crate::try_map(&rows, |row| interpreter.list_of(row.iter().map(|cell| pieces.value(cell)).collect()))?;
@@ -79,28 +91,56 @@ fn separated(line: &str) -> Row<'_> {
     };
     let unquoted = line.split(ends_cell).map(str::trim).map(|cell| {
         match cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-            Some(quoted) => Cow::from(quoted.trim().replace("\"\"", "\"")),
-            None => cell.into(),
+            Some(quoted) => Cow::from(without_zero_fraction(quoted.trim()).replace("\"\"", "\"")),
+            None => without_zero_fraction(cell).into(),
         }
     });
     unquoted.map(|cell| if cell.is_empty() { BLANK.into() } else { cell }).collect()
 }
 
-fn with_shape(text: &str, height: i64, width: i64) -> Result<Vec<Row<'_>>, Error> {
-    let (Ok(down @ 1..), Ok(across @ 1..)) = (usize::try_from(height), usize::try_from(width)) else {
-        return Err(Error::new(format!("a grid cannot have {height} rows of {width}")));
+fn shape(height: i64, width: i64) -> Result<(usize, usize), Error> {
+    match (usize::try_from(height), usize::try_from(width)) {
+        (Ok(down @ 1..), Ok(across @ 1..)) => Ok((down, across)),
+        _ => Err(Error::new(format!("a grid cannot have {height} rows of {width}"))),
+    }
+}
+
+/// The text with blank lines in place of its comments and its title. A row too may start with `#` or spell a word, so
+/// unless a shape will vouch for the rest, only comments go, and only if no word is left.
+fn without_remarks(text: &str, has_shape: bool) -> String {
+    let is_comment = |line: &str| line.trim_start().starts_with('#') && (has_shape || has_word(line));
+    let mut lines = numbered_lines(text).map(|line| if is_comment(line.1) { "" } else { line.1 }).collect_vec();
+    let mut filled = lines.iter_mut().filter(|line| !line.trim().is_empty());
+    let Some(first) = filled.next() else { return text.to_owned() };
+    let rest = filled.join("\n");
+    // The rows of a large sudoku spell words, but in capitals.
+    let has_small_word = |text: &str| text.split(char::is_uppercase).any(has_word);
+    let is_title = (has_word(first) && !has_word(&rest)) || (has_small_word(first) && !has_small_word(&rest));
+    if has_shape && is_title {
+        *first = "";
+    } else if !has_shape && (has_word(first) || has_word(&rest)) {
+        return text.to_owned();
+    }
+    lines.join("\n")
+}
+
+/// Names the character that is likely to have spoilt a grid: one that is rare, and no digit, dot or space.
+fn with_stray(error: Error, text: &str) -> Error {
+    const RARE: usize = 2;
+    let (counts, letters) = (text.chars().counts(), text.chars().filter(|c| c.is_alphabetic()).count());
+    let is_stray = |c: char| {
+        let count = if c.is_alphabetic() { letters } else { counts[&c] };
+        count <= RARE && !(c.is_ascii_digit() || c.is_whitespace() || c == '.' || is_box_drawing(c))
     };
-    read_with_shape(text, down, across)
-        .or_else(|error| without_title(text).and_then(|rest| read_with_shape(rest, down, across).ok()).ok_or(error))
+    let strays = numbered_lines(text).flat_map(|(number, line)| {
+        (1..).zip(line.chars()).filter(|place| is_stray(place.1)).map(move |(column, c)| (number, column, c))
+    });
+    strays.min_by_key(|stray| counts[&stray.2]).into_iter().fold(error, |error, (line, column, c)| {
+        error.note(format!("{c:?} on line {line}, column {column} of the text may be a stray character"))
+    })
 }
 
-/// The text after its first line, if that alone has a word in it.
-fn without_title(text: &str) -> Option<&str> {
-    let has_word = |text: &str| text.split(|c: char| !c.is_alphabetic()).any(|word| word.chars().nth(2).is_some());
-    text.trim_start().split_once('\n').filter(|(title, rest)| has_word(title) && !has_word(rest)).map(|parts| parts.1)
-}
-
-fn read_with_shape(text: &str, height: usize, width: usize) -> Result<Vec<Row<'_>>, Error> {
+fn with_shape(text: &str, height: usize, width: usize) -> Result<Vec<Row<'_>>, Error> {
     let wanted = height as u128 * width as u128;
     // Collections of puzzles have one on each line, with nothing else.
     if text.len() as u128 == wanted && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._".contains(&byte)) {
@@ -117,10 +157,17 @@ fn read_with_shape(text: &str, height: usize, width: usize) -> Result<Vec<Row<'_
         }
         Err(error) => error.to_string(),
     };
-    let is_cell = |piece: &&str| !piece.trim_matches(is_ruling).is_empty();
-    let words = text.split(|c: char| c.is_whitespace() || is_upright(c)).filter(is_cell).map(Cow::from).collect_vec();
-    let singles = characters(text).filter(is_cell).map(Cow::from).collect_vec();
-    match [&words, &singles].into_iter().find(|cells| cells.len() as u128 == wanted) {
+    let rows = numbered_lines(text).map(|line| line.1).filter(|line| !is_rule(line));
+    let pieces = |is_cell: fn(&&str) -> bool| {
+        let words = rows.clone().flat_map(|row| row.split(|c: char| c.is_whitespace() || is_upright(c)));
+        let singles = rows.clone().flat_map(characters);
+        [words.filter(is_cell).map(Cow::from).collect_vec(), singles.filter(is_cell).map(Cow::from).collect_vec()]
+    };
+    let [words, singles] = pieces(|piece| !piece.trim_matches(is_ruling).is_empty());
+    // Where nothing else marks a blank, dashes may.
+    let has_blanks = words.iter().any(|word| word.contains(['.', '_']) || word.starts_with('0'));
+    let dashed = (!has_blanks).then(|| pieces(|piece| *piece == "-" || !piece.trim_matches(is_ruling).is_empty()));
+    match [&words, &singles].into_iter().chain(dashed.iter().flatten()).find(|cells| cells.len() as u128 == wanted) {
         Some(cells) => Ok(cells.chunks(width).map(<[_]>::to_vec).collect()),
         None => {
             let found = format!("{} as characters and {} as words", singles.len(), words.len());
@@ -132,13 +179,24 @@ fn read_with_shape(text: &str, height: usize, width: usize) -> Result<Vec<Row<'_
     }
 }
 
+/// Whether a line is drawn between or around rows, as `*-----*` and `.--+--.` are. `---|---` may be a row of blanks.
+fn is_rule(line: &str) -> bool {
+    let is_corner = |c: char| "+*.:'=".contains(c) || (is_box_drawing(c) && !is_upright(c));
+    let is_drawn = line.chars().all(|c| is_ruling(c) || is_corner(c) || c.is_whitespace());
+    is_drawn && line.contains(is_corner) && line.contains(|c| matches!(c, '-' | '=' | '─' | '━' | '═'))
+}
+
+fn is_box_drawing(c: char) -> bool {
+    matches!(c, '\u{2500}'..='\u{257f}')
+}
+
 fn is_upright(c: char) -> bool {
-    matches!(c, '|' | '│' | '┃' | '║')
+    matches!(c, '|' | '!' | '│' | '┃' | '║')
 }
 
 /// Whether a character belongs to the lines of a drawn grid, or to the quotes around one.
 fn is_ruling(c: char) -> bool {
-    matches!(c, '|' | '+' | '-' | '=' | '"' | '\u{2500}'..='\u{257f}')
+    matches!(c, '+' | '-' | '=' | '"') || is_upright(c) || is_box_drawing(c)
 }
 
 /// The rows in the wanted shape. A spreadsheet may have saved them on one line, or with blank rows or columns to spare.

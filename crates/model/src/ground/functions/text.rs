@@ -59,8 +59,14 @@ pub(super) fn split(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'_>
     texts(interpreter, text.split(&*separator).map(str::trim))
 }
 
+/// A whole number without the `.0` that spreadsheets and data frames write after it. `1.000` may mean a thousand.
+pub(super) fn without_zero_fraction(word: &str) -> &str {
+    let whole = word.strip_suffix(".0").or_else(|| word.strip_suffix(".00"));
+    whole.filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(word)
+}
+
 fn integer(word: &str) -> Result<Value, Error> {
-    word.parse().map(Value::Int).map_err(|_| {
+    word.parse().or_else(|_| without_zero_fraction(word).parse()).map(Value::Int).map_err(|_| {
         let error = Error::new(format!("{} is no 64-bit integer", Value::from(word).describe()));
         match word {
             "." => error.note("`grid` reads an empty cell as '.'"),

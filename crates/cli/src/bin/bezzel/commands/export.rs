@@ -1,9 +1,12 @@
-//! `bezzel export`: a problem's CNF, for other solvers and for model counters.
+//! `bezzel export`: a problem as a CNF or an exact cover, for other solvers and for model counters.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use bezzel::Error;
+use bezzel::model::engine::EngineError;
+use bezzel::model::output::OutputFile;
+use bezzel::render::one_line;
 
 use crate::options::{Common, EngineName, Input, Solving};
 use crate::runs::{self, Report, Run};
@@ -41,6 +44,7 @@ impl Export {
     }
 
     fn export(&self, run: &mut Run<'_>) -> Result<Report, Error> {
+        run.will_write("-o", self.output.as_deref())?;
         let Target::Dimacs = self.to;
         run.if_stopped(|report| report.notes += &std::mem::take(&mut report.text));
         let solver = run.solver(&Solving::default(), EngineName::Search)?;
@@ -48,11 +52,13 @@ impl Export {
             run.announce("finding the optimum first, since only optimal solutions count; --no-objective skips this");
         }
         let title = run.problem.title();
-        // A run that is cut short must leave an existing file as it was.
-        let mut text = Vec::new();
-        let exported = match self.output {
+        let mut file = self.output.as_deref().map(|path| (path, OutputFile::new(path)));
+        let exported = match &mut file {
             None => solver.export_dimacs(&title, &mut Stdout(run))?,
-            Some(_) => solver.export_dimacs(&title, &mut text)?,
+            Some((path, file)) => solver.export_dimacs(&title, file).map_err(|error| match error {
+                Error::Engine(EngineError::External(cause)) => Error::file("write", path, cause),
+                error => error,
+            })?,
         };
         run.wrap_up();
 
@@ -61,10 +67,10 @@ impl Export {
         report.set("variables", exported.variables);
         report.set("clauses", exported.clauses);
         report.set("objective", exported.optimum);
-        if let Some(path) = &self.output {
-            std::fs::write(path, text).map_err(|cause| Error::file("write", path, cause))?;
+        if let Some((path, file)) = file {
+            file.commit().map_err(|cause| Error::file("write", path, cause))?;
             let (variables, clauses) = (counted(exported.variables, "variable"), counted(exported.clauses, "clause"));
-            report.text = format!("wrote {variables} and {clauses} to {}\n", path.display());
+            report.text = format!("wrote {variables} and {clauses} to {}\n", one_line(&path.to_string_lossy()));
         }
         Ok(report)
     }

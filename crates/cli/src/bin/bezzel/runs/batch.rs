@@ -4,12 +4,16 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use bezzel::model::{Place, Source};
-use bezzel::{Data, Error, Options, Params, Problem, Series, Solver};
+use bezzel::{Data, Error, Options, Params, Problem, Series, Solver, Stop};
+use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::frame::{Frame, Label};
-use super::lines::Lines;
+use super::lines::{Lines, Param};
 use crate::options::Input;
+
+/// A value is tried with at most so many settings of the ranges before it counts as invalid.
+const MOST_SETTINGS_TRIED: usize = 32;
 
 /// The runs that a command line asks for: each line of `--each`, with each value of each range.
 pub struct Batch {
@@ -48,8 +52,11 @@ pub fn open_problem(path: &Path) -> Result<Problem, Error> {
 impl Batch {
     pub fn new(input: &Input) -> Result<Self, Error> {
         let mut problem = open_problem(&input.problem)?;
+        // What set each param last, and to what.
+        let mut setters = IndexMap::new();
         for path in &input.data {
             let params = bezzel::read_params(path)?;
+            setters.extend(params.iter().map(|(name, value)| (name.clone(), (path, value.clone()))));
             problem =
                 problem.with_params(params).map_err(|error| error.note(format!("`{}` sets it", path.display())))?;
         }
@@ -57,6 +64,7 @@ impl Batch {
         for (name, text) in &input.params {
             let default = problem.default_of(name)?;
             fixed.shift_remove(name);
+            setters.shift_remove(name);
             ranges.retain(|span| span.name != *name);
             if let Some(span) = Span::parse(name, text, default)? {
                 ranges.push(span);
@@ -72,16 +80,69 @@ impl Batch {
             }
         }
         problem = problem.with_params(fixed.clone())?;
-        problem = input.constraints.iter().try_fold(problem, |problem, constraint| problem.such_that(constraint))?;
-
-        let lines = input.each.as_ref().map(|(name, path)| {
-            problem.default_of(name)?;
+        let mut batch = Self { problem, fixed, ranges, lines: None, series: OnceLock::new() };
+        for (name, (path, value)) in setters {
+            batch
+                .check_kind(&name, &value)
+                .map_err(|(why, fault)| Error::file("use", path, why).note(fault.to_string()))?;
+        }
+        if let Some((name, path)) = &input.each {
+            let default = batch.problem.default_of(name)?;
             if input.params.iter().any(|param| param.0 == *name) {
                 return Err(Error::invalid(format!("`{name}` is set by both -p and --each")));
             }
-            Ok((name.clone(), Lines::read(path, name)?))
-        });
-        Ok(Self { lines: lines.transpose()?, problem, fixed, ranges, series: OnceLock::new() })
+            let accepts = |text: &str| {
+                parse_value("--each", name, text, default).and_then(|value| batch.try_with(name, value)).is_ok()
+            };
+            let lines = Lines::read(
+                path,
+                input,
+                &Param { name, is_text: matches!(default, Data::Text(_)), accepts: &accepts },
+            )?;
+            batch.lines = Some((name.clone(), lines));
+        }
+        // These come last, since a fault in one of them must not make a puzzle pass for a comment.
+        for constraint in &input.constraints {
+            batch.problem = batch.problem.such_that(constraint)?;
+        }
+        Ok(batch)
+    }
+
+    /// Fails unless the problem loads with this value, for some setting of the ranges.
+    fn try_with(&self, name: &str, value: Data) -> Result<(), Error> {
+        let load = |index| {
+            let problem = self.problem.clone().with_params(self.setting(index).0)?.with(name, value.clone())?;
+            problem.ground(&Stop::default()).map(drop)
+        };
+        let settings = self.ranges.iter().fold(1, |runs: usize, span| runs.saturating_mul(span.len()));
+        (1..settings.min(MOST_SETTINGS_TRIED)).fold(load(0), |loaded, index| loaded.or_else(|_| load(index)))
+    }
+
+    /// Blames a value whose kind is not its default's, such as a number in quotes, if the problem cannot take it.
+    fn check_kind(&self, name: &str, value: &Data) -> Result<(), (String, Error)> {
+        let Some((found, wanted)) = self.problem.default_of(name).ok().and_then(|default| misfit(value, default))
+        else {
+            return Ok(());
+        };
+        self.try_with(name, value.clone()).map_err(|fault| {
+            let shown = crate::words::shortened(&found.to_string(), 40);
+            (format!("`{name}` has {shown}, which is {}, where its default has {}", kind(found), kind(wanted)), fault)
+        })
+    }
+
+    /// The values of the ranges in run number `index`, and the place of its line.
+    fn setting(&self, mut index: usize) -> (Params, usize) {
+        let mut values = Params::new();
+        for span in self.ranges.iter().rev() {
+            values.shift_insert(0, span.name.clone(), span.first.wrapping_add((index % span.len()) as i64).into());
+            index /= span.len();
+        }
+        (values, index)
+    }
+
+    /// What to tell the user before the first run.
+    pub fn warning(&self) -> Option<String> {
+        self.lines.as_ref()?.1.warning()
     }
 
     /// The number of runs, which is at least 1.
@@ -106,14 +167,10 @@ impl Batch {
 
     /// The problem of one run. `frame` is told what sets the run apart.
     pub fn case(&self, index: usize, frame: &mut Frame) -> Result<Problem, Error> {
-        let mut varied = Params::new();
-        let mut rest = index;
-        for span in self.ranges.iter().rev() {
-            let value = span.first.wrapping_add((rest % span.len()) as i64);
-            rest /= span.len();
+        let (mut varied, rest) = self.setting(index);
+        for (span, value) in self.ranges.iter().zip(varied.values().filter_map(Data::as_int)) {
             let width = span.first.to_string().len().max(span.last.to_string().len());
-            frame.labels.insert(0, Label { name: span.name.clone(), value, width });
-            varied.shift_insert(0, span.name.clone(), value.into());
+            frame.labels.push(Label { name: span.name.clone(), value, width });
         }
         frame.params = self.fixed.iter().chain(&varied).map(|(name, value)| (name.clone(), value.clone())).collect();
         if let Some((name, lines)) = &self.lines {
@@ -122,7 +179,8 @@ impl Batch {
             frame.labels.insert(0, Label { name: "line".into(), value: number as i64, width });
             frame.line = Some((lines.source().clone(), number));
             if rest == 0 && lines.has_unnamed_columns() {
-                frame.advice = Some(format!("to read one column, give it the header `{name}` on the first line"));
+                frame.advice =
+                    Some(format!("to read one column, pick it with --column or give it the header `{name}`"));
             }
             let value = parse_value("--each", name, lines.text(rest)?, self.problem.default_of(name)?)?;
             frame.params.insert(name.clone(), value.clone());
@@ -156,6 +214,29 @@ impl Span {
 
     fn len(&self) -> usize {
         usize::try_from(self.last.abs_diff(self.first)).unwrap_or(usize::MAX).saturating_add(1)
+    }
+}
+
+/// The first part of `value` that is of another kind than what stands there in `default`, and that.
+fn misfit<'a>(value: &'a Data, default: &'a Data) -> Option<(&'a Data, &'a Data)> {
+    match (value, default) {
+        (Data::List(items), Data::List(usual)) => {
+            items.iter().enumerate().find_map(|(place, item)| misfit(item, usual.get(place).or(usual.last())?))
+        }
+        (Data::Table(entries), Data::Table(usual)) => {
+            entries.iter().find_map(|(key, entry)| misfit(entry, usual.get(key).or(usual.values().next())?))
+        }
+        _ => (kind(value) != kind(default)).then_some((value, default)),
+    }
+}
+
+fn kind(value: &Data) -> &'static str {
+    match value {
+        Data::Int(_) => "an integer",
+        Data::Bool(_) => "a boolean",
+        Data::Text(_) => "a string",
+        Data::List(_) => "an array",
+        Data::Table(_) | Data::Unknown => "a table",
     }
 }
 
