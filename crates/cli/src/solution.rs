@@ -22,7 +22,7 @@ pub struct Solution {
 }
 
 impl Solution {
-    /// `values` has one value for each declared variable of `instance`.
+    /// `values` has one value for each declared variable of `instance`. If it has not, reading the solution fails.
     pub fn new(instance: &Arc<Instance>, values: &[i64]) -> Self {
         Self { instance: instance.clone(), values: values.to_vec() }
     }
@@ -34,12 +34,14 @@ impl Solution {
 
     /// The value of a variable or of an array of them, if the problem has one of this name.
     pub fn get(&self, name: &str) -> Option<Data> {
+        self.instance.check_length(&self.values).ok()?;
         let array = self.instance.arrays().iter().find(|array| *array.name == *name)?;
         Some(self.instance.array_value(array, &|var| Some(self.values[var.index()])))
     }
 
     /// The value of a variable or array as a Rust type, such as `Vec<Vec<u8>>`.
     pub fn value<T: serde::de::DeserializeOwned>(&self, name: &str) -> Result<T, Error> {
+        self.instance.check_length(&self.values)?;
         let data = self.get(name).ok_or_else(|| {
             let names = self.instance.arrays().iter().map(|array| &*array.name);
             bezzel_model::Error::new(format!("no variable is called `{name}`")).suggest(name, names)
@@ -49,7 +51,7 @@ impl Solution {
             .map_err(|cause| Error::invalid(format!("`{name}` does not fit the type asked for: {cause}")))
     }
 
-    /// The values of all variables that are not `aux`, by name.
+    /// The values of all variables that are not `aux`, by name. One that has none is [`Data::Unknown`].
     pub fn vars(&self) -> Params {
         self.instance.values(&self.values)
     }
@@ -59,13 +61,15 @@ impl Solution {
         &self.values
     }
 
-    /// The value of the objective, if the problem has one.
+    /// The value of the objective, if the problem has one and each variable has a value of its domain.
     pub fn objective(&self) -> Option<i64> {
+        self.instance.check_values(&self.values).ok()?;
         deep(|| self.instance.judge().objective(&self.values))
     }
 
-    /// What `[show]` makes of the solution.
+    /// What `[show]` makes of the solution. Once the solver's stop flag is raised, only a quick one is worked out.
     pub fn panels(&self) -> Result<Vec<Panel>, Error> {
+        self.instance.check_values(&self.values)?;
         Ok(deep(|| self.instance.presenter().show(&self.values))?)
     }
 }
@@ -76,7 +80,7 @@ impl fmt::Debug for Solution {
     }
 }
 
-/// Falls back on the variables' values where `[show]` has a fault, which [`Solution::panels`] reports.
+/// Falls back on the variables' values where `[show]` has a fault or is stopped, which [`Solution::panels`] reports.
 impl fmt::Display for Solution {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Ok(panels) = self.panels() else { return write!(f, "{self:?}") };

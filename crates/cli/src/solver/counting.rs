@@ -86,7 +86,7 @@ impl Solver {
     /// The declared maps, for those that are a [`ValueMap`]. A fault in them matters only when classes are asked for.
     pub(crate) fn value_maps(&self) -> Result<Vec<Option<ValueMap>>, Error> {
         match self.instance.symmetries(&self.options.settings.stop) {
-            Ok(mut symmetries) => Ok(symmetries.value_maps()),
+            Ok(mut symmetries) => Ok(symmetries.value_maps()?),
             Err(bezzel_model::Error::Invalid(_)) if !self.options.up_to_symmetry => Ok(Vec::new()),
             Err(error) => Err(error.into()),
         }

@@ -44,6 +44,13 @@ impl Default for Options {
 }
 
 impl Options {
+    fn check(&self) -> Result<(), Error> {
+        match self.settings.threads {
+            0 => Err(Error::invalid("`settings.threads` is 0, but the work needs at least one thread")),
+            _ => Ok(()),
+        }
+    }
+
     fn lowering(&self) -> Lowering {
         Lowering { objective: self.objective, ..Lowering::default() }
     }
@@ -98,6 +105,7 @@ impl Solver {
 
     /// Loads a problem that is grounded already.
     pub fn from_instance(instance: Arc<Instance>, options: Options) -> Result<Self, Error> {
+        options.check()?;
         let flat = deep(|| instance.lower(&options.lowering(), &options.settings.stop))?.into();
         Ok(Self { instance, flat, optimum: None, options })
     }

@@ -27,6 +27,7 @@ impl Series {
     /// Loads what doesn't read `param`.
     pub fn new(problem: &Problem, param: &str, mut options: Options) -> Result<Self, Error> {
         problem.default_of(param)?;
+        options.check()?;
         let (stop, lowering) = (&options.settings.stop, options.lowering());
         let shared = match deep(|| load_shared(problem, param, &lowering, stop)) {
             // A requirement on the param may have to fail first, so each value reports its own fault.
@@ -50,6 +51,7 @@ impl Series {
     pub fn solver_with(&self, value: impl Into<Data>, settings: Settings) -> Result<Solver, Error> {
         let problem = self.problem.clone().with(&self.param, value)?;
         let options = Options { settings, ..self.options.clone() };
+        options.check()?;
         let Some((base, flat)) = &self.shared else { return Solver::with_options(&problem, options) };
         deep(|| {
             let instance = Arc::new(base.complete(problem.params(), &options.settings.stop)?);

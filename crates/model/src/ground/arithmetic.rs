@@ -150,6 +150,7 @@ impl<'p> Interpreter<'p> {
         let times = self.constant_int(times.0, times.1, "the number of repeats")?.max(0);
         let once = self.list(list, span)?;
         limits::LIST_ITEMS.check(u128::from(once.leaves) * times as u128)?;
+        self.heed_stop(once.items.len() as u64 * times as u64)?;
         let repeated = once.items.iter().cycle().take(once.items.len() * times as usize).cloned().collect();
         let (repeated, defined) = (self.list_of(repeated)?, self.definedness([list]));
         self.provided(defined, repeated, span)

@@ -128,6 +128,7 @@ impl Interpreter<'_> {
             Value::List(list) => return Ok(list.clone()),
             Value::Range(low, high) => {
                 limits::LIST_ITEMS.check(value.len().unwrap_or_default()).map_err(|error| self.locate(error, span))?;
+                self.heed_stop(value.len().unwrap_or_default() as u64)?;
                 (*low..=*high).map(Value::Int).collect()
             }
             Value::Table(table) => table.keys().cloned().map(Value::Text).collect(),

@@ -30,14 +30,17 @@ pub(crate) use functions::Builtin;
 pub(crate) use rules::{constant_list, instance};
 pub(crate) use value::{Filtered, Index, List, Open, Sort, Value, excerpt};
 
-use crate::engine::Stop;
+use crate::engine::{Stop, Stopped};
 use crate::problem::{Body, Parsed};
-use crate::syntax::ast::Span;
+use crate::syntax::ast::{Expr, Span};
 use crate::terms::{Term, Terms};
-use crate::{Domain, Error, Instance, Params, VarArray, flat::VarId, limits};
+use crate::{Data, Domain, Error, Instance, Params, VarArray, flat::VarId, limits};
 
 /// The strings that terms mention. A string's place is its value in a term.
 pub(crate) type Strings = IndexSet<Arc<str>, FxBuildHasher>;
+
+/// The steps between two looks at the limit and the stop flag.
+const POLL_STEPS: u64 = 1 << 12;
 
 /// What the interpreter takes variables for.
 enum Reading {
@@ -51,6 +54,8 @@ pub(crate) struct Interpreter<'p> {
     problem: &'p Parsed,
     params: &'p Params,
     stop: Stop,
+    /// The work that may still be done once the stop flag is raised.
+    pub grace: u64,
     reading: Reading,
     pub terms: Terms,
     pub strings: Cow<'p, Strings>,
@@ -85,6 +90,7 @@ impl<'p> Interpreter<'p> {
             problem,
             params,
             stop: stop.clone(),
+            grace: 0,
             reading: Reading::Declaring,
             terms,
             strings: Cow::default(),
@@ -153,12 +159,27 @@ impl<'p> Interpreter<'p> {
     #[inline]
     fn spend(&mut self, steps: u64) -> Result<(), Error> {
         self.steps = self.steps.saturating_add(steps);
-        if self.steps >= self.next_poll {
-            self.next_poll = self.steps.saturating_add(1 << 12);
-            self.stop.check()?;
-            limits::STEPS.lowered_to(self.most_steps).check(self.steps)?;
-        }
-        Ok(())
+        if self.steps >= self.next_poll { self.poll() } else { Ok(()) }
+    }
+
+    fn poll(&mut self) -> Result<(), Error> {
+        // The next poll stays due after a stop, so that a caller who passes over one fault is stopped again at once.
+        self.heed_stop((self.steps - self.next_poll).saturating_add(POLL_STEPS))?;
+        self.next_poll = self.steps.saturating_add(POLL_STEPS);
+        limits::STEPS.lowered_to(self.most_steps).check(self.steps)
+    }
+
+    /// Fails if the stop flag is raised, and `work` uses up the grace.
+    fn heed_stop(&mut self, work: u64) -> Result<(), Stopped> {
+        self.stop.check().or_else(|stopped| {
+            self.grace = self.grace.saturating_sub(work);
+            if self.grace == 0 { Err(stopped) } else { Ok(()) }
+        })
+    }
+
+    /// The plain value of `expr`. Writing out ranges and shared lists can be far more work than evaluating them was.
+    pub fn eval_data(&mut self, expr: &'p Expr) -> Result<Data, Error> {
+        self.eval(expr)?.into_data_heeding(&mut |size| self.heed_stop(size))
     }
 
     /// The value of a param, a define or a variable array.

@@ -82,7 +82,7 @@ impl<'p> Interpreter<'p> {
             rules,
             goal,
             hints,
-            source: Some(Origins { problem: problem.clone(), params: self.params.clone(), constants }),
+            source: Some(Origins { problem: problem.clone(), params: self.params.clone(), constants, stop: self.stop }),
         }
     }
 

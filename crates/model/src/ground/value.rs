@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::engine::Stopped;
 use crate::syntax::ast::Span;
 use crate::terms::TermId;
 use crate::{Data, Error, limits};
@@ -278,6 +279,17 @@ impl Value {
 
     /// The plain value, with whatever depends on variables unknown. It frees as it goes, for boards can be huge.
     pub fn into_data(self) -> Result<Data, Error> {
+        self.into_data_heeding(&mut |_| Ok(()))
+    }
+
+    /// The same, unless `heed` fails. That is told the size of each list and long text before it is written out.
+    pub fn into_data_heeding(self, heed: &mut impl FnMut(u64) -> Result<(), Stopped>) -> Result<Data, Error> {
+        match &self {
+            Self::List(_) | Self::Range(..) => heed(self.len().unwrap_or_default().try_into().unwrap_or(u64::MAX))?,
+            Self::Text(text) if text.len() > 16 => heed(text.len() as u64 / 16)?,
+            Self::Table(table) => heed(table.len() as u64)?,
+            _ => {}
+        }
         Ok(match self {
             Self::Int(value) => Data::Int(value),
             Self::Bool(value) => Data::Bool(value),
@@ -289,7 +301,11 @@ impl Value {
             Self::List(list) => {
                 let mut data = Vec::with_capacity(list.items.len());
                 let mut push = |item: Self| {
-                    data.push(if let Self::Int(value) = item { Data::Int(value) } else { item.into_data()? });
+                    data.push(if let Self::Int(value) = item {
+                        Data::Int(value)
+                    } else {
+                        item.into_data_heeding(heed)?
+                    });
                     Ok::<(), Error>(())
                 };
                 match Arc::try_unwrap(list) {
@@ -299,13 +315,13 @@ impl Value {
                 Data::List(data)
             }
             Self::Table(table) => {
-                let entry =
-                    |(key, value): (&Arc<str>, &Self)| value.clone().into_data().map(|data| (key.to_string(), data));
+                let entry = |(key, value): (&Arc<str>, &Self)| {
+                    value.clone().into_data_heeding(heed).map(|data| (key.to_string(), data))
+                };
                 Data::Table(Box::new(table.iter().map(entry).try_collect()?))
             }
-            Self::Filtered(filtered) => {
-                filtered.to_data(|kept| (kept == TermId::TRUE).then_some(1), |item| item.clone().into_data())?
-            }
+            Self::Filtered(filtered) => filtered
+                .to_data(|kept| (kept == TermId::TRUE).then_some(1), |item| item.clone().into_data_heeding(heed))?,
             Self::Open(_) | Self::Failed(_) => Data::Unknown,
         })
     }
@@ -322,7 +338,7 @@ impl Filtered {
     pub fn to_data<'a, E>(
         &'a self,
         truth: impl Fn(TermId) -> Option<i64>,
-        data: impl Fn(&'a Value) -> Result<Data, E>,
+        mut data: impl FnMut(&'a Value) -> Result<Data, E>,
     ) -> Result<Data, E> {
         let mut shown = Vec::with_capacity(self.items.len().min(32));
         // The last turn that has a place, and whether that is a blank.

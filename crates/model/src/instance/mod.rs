@@ -18,7 +18,7 @@ use crate::engine::Stop;
 use crate::flat::{FlatModel, Hints, RuleId, Sense, VarId};
 use crate::ground::{Sort, Strings, Value};
 use crate::terms::{TermId, Terms};
-use crate::{Data, Domain, Error, Lowering, Params, Place, Problem};
+use crate::{Data, Domain, Error, Lowering, Params, Place, Problem, counted};
 
 /// A grounded problem.
 ///
@@ -52,6 +52,8 @@ pub(crate) struct Origins {
     pub params: Params,
     /// The declarations that were worked out and mention no variable.
     pub constants: Vec<Option<Value>>,
+    /// The flag under which it was grounded.
+    pub stop: Stop,
 }
 
 impl Instance {
@@ -90,7 +92,8 @@ impl Instance {
         Judge::new(self)
     }
 
-    /// What works out `[show]`.
+    /// What works out `[show]`. It heeds the flag under which the problem was grounded, but goes on for a moment once
+    /// that is raised, so that a run which is cut short can still show its best solution.
     pub fn presenter(&self) -> Presenter<'_> {
         Presenter::new(self)
     }
@@ -98,6 +101,24 @@ impl Instance {
     /// The declared maps, one for each binding of a `for`.
     pub fn symmetries(&self, stop: &Stop) -> Result<Symmetries<'_>, Error> {
         Symmetries::new(self, stop)
+    }
+
+    /// Fails unless `values` has one value for each declared variable, in its domain.
+    pub fn check_values(&self, values: &[i64]) -> Result<(), Error> {
+        self.check_length(values)?;
+        match (0..).map(VarId).zip(values).find(|&(var, &value)| !self.domains[var.index()].contains(value)) {
+            Some((var, value)) => Err(Error::new(format!("{value} is outside the domain of `{}`", self.var_name(var)))),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails unless `values` has one value for each declared variable.
+    pub fn check_length(&self, values: &[i64]) -> Result<(), Error> {
+        if values.len() == self.domains.len() {
+            return Ok(());
+        }
+        let (given, wanted) = (counted(values.len(), "value"), counted(self.domains.len(), "variable"));
+        Err(Error::new(format!("the solution has {given}, but the problem has {wanted}")))
     }
 
     /// The array that holds `var`.
@@ -133,9 +154,9 @@ impl Instance {
         }
     }
 
-    /// The values of the arrays that are not `aux`.
+    /// The values of the arrays that are not `aux`. Those that `solution` is too short for are unknown.
     pub fn values(&self, solution: &[i64]) -> Params {
-        let value = |array: &VarArray| self.array_value(array, &|var| Some(solution[var.index()]));
+        let value = |array: &VarArray| self.array_value(array, &|var| solution.get(var.index()).copied());
         self.arrays.iter().filter(|array| !array.aux).map(|array| (array.name.to_string(), value(array))).collect()
     }
 

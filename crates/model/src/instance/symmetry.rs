@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::engine::{Stop, ValueMap};
+use crate::engine::{Stop, Stopped, ValueMap};
 use crate::flat::{Choice, VarId};
 use crate::ground::{Interpreter, Sort, Value, Yield};
 use crate::problem::{Mapping, Symmetry};
@@ -124,26 +124,30 @@ impl<'a> Symmetries<'a> {
     }
 
     /// Each map as a list of moves; none for one that reads the solution, is faulty, or is too large to list.
-    pub fn value_maps(&mut self) -> Vec<Option<ValueMap>> {
+    pub fn value_maps(&mut self) -> Result<Vec<Option<ValueMap>>, Stopped> {
         let mut budget = LISTED_CHOICES;
         (0..self.len()).map(|map| self.value_map(map, &mut budget)).collect()
     }
 
-    fn value_map(&mut self, map: usize, budget: &mut u128) -> Option<ValueMap> {
+    fn value_map(&mut self, map: usize, budget: &mut u128) -> Result<Option<ValueMap>, Stopped> {
         let mut moves = indexmap::IndexMap::<Choice, Choice, rustc_hash::FxBuildHasher>::default();
         for mapping in &self.maps[map].declaration.rules {
             let vars = self.array(&mapping.from.array).vars.clone().map(VarId);
             let domains = &self.instance.domains;
-            *budget = budget.checked_sub(vars.clone().map(|var| domains[var.index()].size()).sum())?;
+            let Some(left) = budget.checked_sub(vars.clone().map(|var| domains[var.index()].size()).sum()) else {
+                return Ok(None);
+            };
+            *budget = left;
             for choice in vars.flat_map(|var| domains[var.index()].values().map(move |value| Choice { var, value })) {
-                if let Some(image) = self.image(map, mapping, choice, false).ok()?
-                    && moves.insert(choice, image).is_some_and(|earlier| earlier != image)
-                {
-                    return None;
+                match self.image(map, mapping, choice, false) {
+                    Err(Error::Stopped(stopped)) => return Err(stopped),
+                    Err(Error::Invalid(_)) => return Ok(None),
+                    Ok(Some(image)) if moves.insert(choice, image).is_some_and(|old| old != image) => return Ok(None),
+                    Ok(_) => {}
                 }
             }
         }
-        Some(ValueMap { name: self.maps[map].name.clone(), moves: moves.into_iter().collect() })
+        Ok(Some(ValueMap { name: self.maps[map].name.clone(), moves: moves.into_iter().collect() }))
     }
 
     fn array(&self, name: &Expr) -> &'a VarArray {

@@ -1,8 +1,13 @@
 //! Solutions as text or as JSON lines.
 
+use std::sync::{Arc, Mutex};
+
 use bezzel::Error;
 use bezzel::model::{Instance, Presenter};
 use bezzel::render::{Json, JsonVars, Terminal};
+
+use crate::runs::{Report, Run};
+use crate::session::{Exit, lock};
 
 /// How solutions are written.
 #[derive(Clone, Copy)]
@@ -37,31 +42,61 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Appends a solution to `out`.
+    /// Appends a solution to `out`. If `[show]` is stopped, the variables take its place, and this still fails.
     pub fn print(&mut self, out: &mut Vec<u8>, values: &[i64]) -> Result<(), Error> {
         self.print_marked(out, values, None)
     }
 
-    /// Appends a solution to `out`, and marks in text where it differs from `other`.
+    /// The same, and marks in text where the solution differs from `other`.
     pub fn print_marked(&mut self, out: &mut Vec<u8>, values: &[i64], other: Option<&[i64]>) -> Result<(), Error> {
-        if self.vars.is_some() {
-            return self.print_json(out, values);
+        let start = out.len();
+        let printed = match other {
+            _ if self.vars.is_some() => self.print_json(out, values, true),
+            Some(other) => self.print_text(out, |terminal, presenter, out| {
+                terminal.write_marked(out, &presenter.show(values)?, &presenter.show(other)?);
+                Ok(())
+            }),
+            None => self.print_text(out, |terminal, presenter, out| {
+                terminal.write_next(out, &presenter.update(values)?);
+                Ok(())
+            }),
+        };
+        if let Err(error) = &printed {
+            out.truncate(start);
+            if let Error::Stopped(_) = error {
+                self.print_variables(out, values);
+            }
         }
-        let terminal = &mut self.terminal;
+        printed
+    }
+
+    /// Appends a solution without working out `[show]`, so that nothing can fail or take long.
+    pub fn print_variables(&mut self, out: &mut Vec<u8>, values: &[i64]) {
+        _ = match self.vars {
+            Some(_) => self.print_json(out, values, false),
+            None => self.print_text(out, |terminal, presenter, out| {
+                terminal.write(out, presenter.arrays(values));
+                Ok(())
+            }),
+        };
+    }
+
+    #[inline]
+    fn print_text(
+        &mut self,
+        out: &mut Vec<u8>,
+        write: impl FnOnce(&mut Terminal, &mut Presenter<'a>, &mut Vec<u8>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         if self.wants_gap {
             out.push(b'\n');
         }
         let start = out.len();
-        match other {
-            Some(other) => terminal.write_marked(out, &self.presenter.show(values)?, &self.presenter.show(other)?),
-            None => terminal.write_next(out, &self.presenter.update(values)?),
-        }
+        write(&mut self.terminal, &mut self.presenter, out)?;
         self.wants_gap = out[start..].iter().rev().skip(1).any(|&byte| byte == b'\n');
         Ok(())
     }
 
-    fn print_json(&mut self, out: &mut Vec<u8>, values: &[i64]) -> Result<(), Error> {
-        let start = out.len();
+    fn print_json(&mut self, out: &mut Vec<u8>, values: &[i64], with_show: bool) -> Result<(), Error> {
         out.extend_from_slice(br#"{"type":"solution","vars":"#);
         let vars_start = out.len();
         self.vars.iter().for_each(|vars| vars.write(out, values));
@@ -69,9 +104,10 @@ impl<'a> Printer<'a> {
         out.extend_from_slice(br#","show":"#);
         if self.presenter.is_plain() {
             out.extend_from_within(vars);
+        } else if with_show {
+            self.json.write_next(out, &self.presenter.update(values)?);
         } else {
-            let update = self.presenter.update(values).inspect_err(|_| out.truncate(start))?;
-            self.json.write_next(out, &update);
+            out.extend_from_slice(b"null");
         }
         match self.judge.as_mut().and_then(|judge| judge.objective(values)) {
             Some(objective) => out.extend_from_slice(format!(",\"objective\":{objective}}}\n").as_bytes()),
@@ -79,4 +115,38 @@ impl<'a> Printer<'a> {
         }
         Ok(())
     }
+}
+
+/// Says in a report that a limit came while `[show]` was worked out or drawn.
+pub fn mark_unshown(report: &mut Report) {
+    report.exit = Exit::Limit;
+    report.set("complete", false);
+    report.notes += "[show] was cut short, so the variables are given in its place\n";
+}
+
+/// Gives `report` the solutions that `show` writes, and then wraps the run up.
+///
+/// The limits hold meanwhile. If one ends the work, this fails with [`Error::Stopped`] or the process ends without
+/// waiting. Either way the run's result is then `report`, as `stand_in` completes it without `[show]`.
+pub fn show_within_limits(
+    run: &Run<'_>,
+    report: Report,
+    show: impl FnOnce(&mut Vec<u8>) -> Result<(), Error>,
+    stand_in: impl FnOnce(&mut Report) + Send + 'static,
+) -> Result<Report, Error> {
+    let report = Arc::new(Mutex::new(report));
+    let kept = report.clone();
+    run.if_stopped(move |last| {
+        *last = std::mem::take(&mut lock(&kept));
+        stand_in(last);
+        mark_unshown(last);
+    });
+    // After a stop the presenter bounds its own work, and the run may be too late to finish unless it is waited for.
+    if run.stop().is_raised() {
+        run.wrap_up();
+    }
+    let mut solutions = Vec::with_capacity(1000);
+    show(&mut solutions)?;
+    run.wrap_up();
+    Ok(Report { solutions, ..std::mem::take(&mut lock(&report)) })
 }

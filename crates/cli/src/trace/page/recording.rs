@@ -140,8 +140,10 @@ impl<'a> Recorder<'a> {
                 (if effect.failure.is_some() { "failure" } else { "choice" }, Some(effect))
             }
             Event::Solution(_, values, _) => {
-                // A fault in `[show]` is forgiven only while values are missing.
-                self.presenter.show(values)?;
+                // A fault in `[show]` is forgiven only while values are missing. A stop must not cost the page.
+                if let Err(fault @ bezzel_model::Error::Invalid(_)) = self.presenter.show(values) {
+                    return Err(fault.into());
+                }
                 ("solution", None)
             }
             Event::Back(_) => {

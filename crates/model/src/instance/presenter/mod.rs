@@ -8,18 +8,21 @@ mod tests;
 
 use smallvec::SmallVec;
 
-use crate::engine::Stop;
 use crate::flat::VarId;
 use crate::ground::{Interpreter, Value};
 use crate::problem::View;
 use crate::syntax::ast::Expr;
 use crate::terms::{Evaluator, TermId};
-use crate::{Data, Error, Instance, Panel, Style};
+use crate::{Data, Error, Instance, Panel, Style, VarArray};
 use sketch::Sketch;
 use template::Template;
 
 /// A listing gets its template, and a trace its sketch, at this call, so that a short one doesn't pay for it.
 const TEMPLATE_AFTER: u64 = 4;
+/// The steps that a presenter may take in all once the stop flag is raised, which are some 50 ms, and how many more for
+/// each variable.
+const GRACE: u64 = 1 << 20;
+const GRACE_PER_VARIABLE: u64 = 8;
 
 /// Turns solutions of one instance into panels.
 pub struct Presenter<'a> {
@@ -72,7 +75,11 @@ fn parts(views: &[View]) -> impl Iterator<Item = (Part, &Expr)> {
 impl<'a> Presenter<'a> {
     pub(super) fn new(instance: &'a Instance) -> Self {
         let views = instance.source.as_ref().map_or(&[][..], |source| &source.problem.0.views);
-        let interpreter = Interpreter::revisit(instance, &Stop::default()).filter(|_| !views.is_empty());
+        let source = instance.source.as_ref().filter(|_| !views.is_empty());
+        let mut interpreter = source.and_then(|source| Interpreter::revisit(instance, &source.stop));
+        if let Some(interpreter) = &mut interpreter {
+            interpreter.grace = GRACE + GRACE_PER_VARIABLE * instance.domains.len() as u64;
+        }
         Self {
             instance,
             views,
@@ -129,7 +136,19 @@ impl<'a> Presenter<'a> {
         self.interpreter.is_none()
     }
 
-    fn arrays(&mut self, solution: &[i64]) -> &[Panel] {
+    /// The place of a panel whose value is `array` itself, if there is one.
+    pub fn panel_of(&self, array: &VarArray) -> Option<usize> {
+        let is_it = |other: &VarArray| other.name == array.name;
+        match &self.interpreter {
+            Some(interpreter) => {
+                self.views.iter().position(|view| interpreter.named_array(&view.value).is_some_and(is_it))
+            }
+            None => self.instance.arrays.iter().filter(|array| !array.aux).position(is_it),
+        }
+    }
+
+    /// A panel for each array that is not `aux`, whatever `[show]` says.
+    pub fn arrays(&mut self, solution: &[i64]) -> &[Panel] {
         let instance = self.instance;
         if self.arrays.is_empty() {
             self.arrays = plain_panels(instance, &|_| None);
@@ -162,7 +181,10 @@ impl<'a> Presenter<'a> {
         interpreter.assign(values.iter().copied());
         for (part, expr) in parts(self.views) {
             interpreter.set_locals(&[]);
-            *part.of(&mut panels) = interpreter.eval(expr).and_then(Value::into_data).unwrap_or(Data::Unknown);
+            *part.of(&mut panels) = match interpreter.eval_data(expr) {
+                Err(Error::Invalid(_)) => Data::Unknown,
+                data => data?,
+            };
         }
         (self.work, self.partials) = (interpreter.steps(), self.partials + 1);
         if self.partials == TEMPLATE_AFTER {
@@ -220,19 +242,33 @@ fn interpret<'a>(
 ) -> Result<(), Error> {
     interpreter.assign(solution.iter().copied().map(Some));
     for (part, expr) in parts {
-        *part.of(panels) = interpreter.eval(expr).and_then(Value::into_data).or_else(|error| {
-            // What is an error among constants, such as `10 // x` for 0, is only undefined among variables.
-            interpreter.assign([]);
-            let data = interpreter.eval(expr).ok().and_then(|value| {
-                let mut evaluator = Evaluator::new(&interpreter.terms, interpreter.terms.ids_from(0));
-                evaluator.assign(&interpreter.terms, solution);
-                settle(interpreter, &value, &|term| Some(evaluator.value(term)))
-            });
-            interpreter.assign(solution.iter().copied().map(Some));
-            data.ok_or(error)
-        })?;
+        *part.of(panels) = match interpreter.eval_data(expr) {
+            Err(fault @ Error::Invalid(_)) => interpret_openly(interpreter, expr, solution)?.ok_or(fault)?,
+            data => data?,
+        };
     }
     Ok(())
+}
+
+/// What is an error among constants, such as `10 // x` for 0, is only undefined among variables. So this grounds `expr`
+/// with the variables open, and only then gives them their values.
+fn interpret_openly<'a>(
+    interpreter: &mut Interpreter<'a>,
+    expr: &'a Expr,
+    solution: &[i64],
+) -> Result<Option<Data>, Error> {
+    interpreter.assign([]);
+    let data = match interpreter.eval(expr) {
+        Err(Error::Invalid(_)) => None,
+        value => {
+            let value = value?;
+            let mut evaluator = Evaluator::new(&interpreter.terms, interpreter.terms.ids_from(0));
+            evaluator.assign(&interpreter.terms, solution);
+            settle(interpreter, &value, &|term| Some(evaluator.value(term)))
+        }
+    };
+    interpreter.assign(solution.iter().copied().map(Some));
+    Ok(data)
 }
 
 /// The data that a value with variables comes to, given its terms' values as far as they are known. It is none if a

@@ -2,13 +2,14 @@
 
 use std::num::NonZeroU64;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use bezzel::{Answer, Error, Solver, Status, Stopped};
 
 use crate::options::{Common, EngineName, Input, Solving};
 use crate::picture::{Picture, svg_path};
-use crate::printer::Printer;
+use crate::printer::{Printer, mark_unshown, show_within_limits};
 use crate::proof::with_proof;
 use crate::runs::{self, Batch, Column, Layout, News, Report, Run, describe_incomplete};
 use crate::session::Exit;
@@ -87,21 +88,31 @@ impl Solve {
         let mut printer = Printer::new(solver.instance(), run.format());
         let (mut text, mut shown, mut failure) = (Vec::new(), 0, None);
         let mut news = News::new(run, |run, values| {
+            if shown == 0 {
+                keep_first_if_stopped(run, solver, values);
+            }
             text.clear();
             let drawn = picture.as_mut().map_or(Ok(()), |picture| picture.add_solution(values, None));
-            drawn
-                .and_then(|()| printer.print(&mut text, values))
-                .map_err(|error| failure = Some(error))
-                .or(Err(Stopped))?;
-            run.write(&text);
-            shown += 1;
-            run.progress().solutions.store(shown, Ordering::Relaxed);
-            Ok(())
+            if let Err(error) = printer.print(&mut text, values).and(drawn) {
+                failure = Some(error);
+            }
+            if let None | Some(Error::Stopped(_)) = failure {
+                run.write(&text);
+                shown += 1;
+                run.progress().solutions.store(shown, Ordering::Relaxed);
+            }
+            // Solutions that were found before a stop may be waiting, and each may be slow to show.
+            if failure.is_some() { Err(Stopped) } else { run.stop().check() }
         });
-        let answer = solver.search(self.limit.map(u64::from), &mut news)?;
-        failure.map_or(Ok(()), Err)?;
+        let mut answer = solver.search(self.limit.map(u64::from), &mut news)?;
+        let is_unshown = matches!(failure, Some(Error::Stopped(_)));
+        failure.filter(|_| !is_unshown).map_or(Ok(()), Err)?;
+        answer.complete &= !is_unshown;
 
         let mut report = run.report(&answer);
+        if is_unshown {
+            mark_unshown(&mut report);
+        }
         let amount = words::counted(shown, if self.solving.up_to_symmetry { "class" } else { "solution" });
         let optimum = answer.objective.map(|optimum| format!(" at the optimum, {optimum}")).unwrap_or_default();
         report.text = match answer.status {
@@ -121,7 +132,6 @@ impl Solve {
             Ok(())
         });
         let answer = if self.unique { solver.search_two(&mut news) } else { solver.search(Some(1), &mut news) }?;
-        run.wrap_up();
 
         let mut report = run.report(&answer);
         let (cell, sentence) = self.verdict(&answer, found.len());
@@ -133,18 +143,35 @@ impl Solve {
             }
         }
         if run.is_row() {
+            run.wrap_up();
             let vars = found.first().map(|values| solver.instance().values(values)).unwrap_or_default();
             report.row = vec![cell, words::time(run.elapsed()), words::assignments(&vars, usize::MAX)];
             return with_proof(report, run, &self.solving, solver, &answer);
         }
-        let mut printer = Printer::new(solver.instance(), run.format());
-        report.solutions.reserve(1000);
-        for (place, values) in found.iter().enumerate() {
-            let other = found.get(1 - place).map(Vec::as_slice);
-            printer.print_marked(&mut report.solutions, values, other)?;
-            picture.as_mut().map_or(Ok(()), |picture| picture.add_solution(values, other))?;
-        }
         report.text = sentence.map(|sentence| sentence + "\n").unwrap_or_default();
+        if found.is_empty() {
+            run.wrap_up();
+            return with_proof(report, run, &self.solving, solver, &answer);
+        }
+        let (found, format) = (Arc::new(found), run.format());
+        let show = |out: &mut Vec<u8>| {
+            let mut printer = Printer::new(solver.instance(), format);
+            found.iter().enumerate().try_for_each(|(place, values)| {
+                let other = found.get(1 - place).map(Vec::as_slice);
+                printer.print_marked(out, values, other)?;
+                picture.as_mut().map_or(Ok(()), |picture| picture.add_solution(values, other))
+            })
+        };
+        let (instance, unshown) = (solver.instance().clone(), found.clone());
+        let optimum = (answer.status == Status::Optimal && !self.unique).then(|| describe_incomplete(&answer));
+        let report = show_within_limits(run, report, show, move |report| {
+            let mut printer = Printer::new(&instance, format);
+            unshown.iter().for_each(|values| printer.print_variables(&mut report.solutions, values));
+            report.set("status", Status::Satisfiable.name());
+            if let Some(text) = optimum {
+                report.text = text + "\n";
+            }
+        })?;
         with_proof(report, run, &self.solving, solver, &answer)
     }
 
@@ -180,6 +207,20 @@ fn keep_best_if_stopped(run: &Run<'_>, solver: &Solver) {
             && progress.solutions.load(Ordering::Relaxed) == 0
         {
             _ = Printer::new(&instance, format).print(&mut report.solutions, values);
+        }
+    });
+}
+
+/// Has the first solution of a listing given even if it is too slow to draw.
+fn keep_first_if_stopped(run: &Run<'_>, solver: &Solver, values: &[i64]) {
+    let (instance, progress, format) = (solver.instance().clone(), run.progress().clone(), run.format());
+    let values = values.to_vec();
+    run.if_stopped(move |report| {
+        if progress.solutions.load(Ordering::Relaxed) == 0 {
+            Printer::new(&instance, format).print_variables(&mut report.solutions, &values);
+            report.set("status", Status::Satisfiable.name());
+            report.text = "incomplete: there may be more solutions\n".into();
+            mark_unshown(report);
         }
     });
 }
