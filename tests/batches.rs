@@ -120,3 +120,83 @@ fn over_several_runs_the_gravest_exit_code_wins() {
     bezzel("solve queens -p n=1..2 --unique").exits(1);
     bezzel("solve queens -p n=0..2 --unique").exits(2);
 }
+
+/// The line and the count of each run.
+fn runs(problem: &str, file: &str, text: &str, options: &str) -> Vec<(u64, u64)> {
+    let ran = Scratch::with(file, text).bezzel(&format!("count {problem} --each puzzle=@{file} {options} --json")).ok();
+    ran.lines("result").iter().map(|result| result["line"].as_u64().unwrap()).zip(ran.counts()).collect()
+}
+
+#[test]
+fn a_puzzle_that_starts_with_a_hash_is_run_and_a_comment_is_not() {
+    assert_eq!(runs("hidato", "a.txt", "# Two rows\n#\n1 . . . 5\n# 1 . . 4\n", ""), [(3, 1), (4, 1)]);
+    assert_eq!(runs("hidato", "a.csv", "# Two, rows\n#;1;.\n#;.;.\n", ""), [(2, 1), (3, 2)]);
+    assert_eq!(runs("hidato", "a.csv", "puzzle\n# 1 .\n# a comment\n# . .\n", ""), [(2, 1), (4, 2)]);
+    assert_eq!(runs("hidato", "a.csv", "#,puzzle\n1,# 1 .\n# a comment, too\n#2,# . .\n", ""), [(2, 1), (4, 2)]);
+    assert_eq!(runs("hidato", "a.tsv", "# 1 .\teasy\n# a comment\n# . .\thard\n", "--column 1"), [(1, 1), (3, 2)]);
+    let blocks = "# The first\n# 1\n# .\n\n# .\n. .\n# The third\n. .\n# #\n";
+    assert_eq!(runs("hidato", "a.txt", blocks, "--blocks"), [(2, 1), (5, 6), (8, 2)]);
+    assert_eq!(runs("sudoku -p box=2", "a.txt", "#1.....2..3.....4\n1234............", ""), [(2, 12)]);
+}
+
+#[test]
+fn a_faulty_puzzle_that_starts_with_a_hash_is_not_dropped_in_silence() {
+    let scratch = Scratch::with("a.txt", "# A list\n1 . 3\n# 1 x 3\n# 1 .\n");
+    scratch.bezzel("count hidato --each puzzle=@a.txt").ok().warns("skipped line 3 of `a.txt`");
+    scratch.bezzel("count hidato --each puzzle=@a.txt --where 'number[3] > 0'").exits(2).warns("for line 4");
+}
+
+#[test]
+fn a_column_is_picked_by_name_or_number_whatever_parts_the_cells() {
+    let (one, twelve) = ("1.....2..3.....4", "1234............");
+    for separator in [",", ";", "\t", "  ", ":"] {
+        let text = format!("id|grid|level\n7|{one}|easy\n\n8|{twelve}|hard\n").replace('|', separator);
+        for column in ["--column Grid", "--column 2"] {
+            assert_eq!(runs("sudoku -p box=2", "a.txt", &text, column), [(2, 1), (4, 12)], "{text}");
+        }
+    }
+    assert_eq!(runs("sudoku -p box=2", "a.csv", &format!("My list\ngrid,id\n{one},7"), "--column 1"), [(3, 1)]);
+
+    let scratch = Scratch::with("a.csv", format!("{},7\n{one},8\n", &one[1..]));
+    let count =
+        |column| scratch.bezzel(&format!("count sudoku -p box=2 --each puzzle=@a.csv --column {column}")).exits(2);
+    count("1").warns("for line 1");
+    count("3").warns("no row has more than 2");
+    count("0").warns("count from 1");
+    count("grid").warns("no header has that name");
+    bezzel("count sudoku --column 1").exits(2).warns("--each");
+}
+
+#[test]
+fn blocks_stand_apart_by_blank_lines_or_titles() {
+    let (one, twelve) = ("1...\n..2.\n.3..\n...4\n", "1234\n....\n....\n....\n");
+    let sudokus = |text: String| runs("sudoku -p box=2", "a.txt", &text, "--blocks");
+    assert_eq!(sudokus(format!("{one}\n\n{twelve}")), [(1, 1), (7, 12)]);
+    assert_eq!(sudokus(format!("Easy\n{one}Hard, by Ann\n{twelve}")), [(2, 1), (7, 12)]);
+    assert_eq!(sudokus(format!("Grid 1\n{one}\nGrid 2\n{twelve}")), [(1, 1), (7, 12)]);
+    assert_eq!(sudokus("1. ..\n.. 2.\n\n.3 ..\n.. .4\n\n12 34\n.. ..\n\n.. ..\n.. ..\n".into()), [(1, 1), (7, 12)]);
+    assert_eq!(runs("hidato", "a.txt", "My puzzles\n\n1 .\n. .\n\n. .\n. .\n", "--blocks"), [(3, 6), (6, 24)]);
+}
+
+#[test]
+fn a_value_of_the_wrong_kind_is_blamed_on_its_file_and_param() {
+    let ran = bezzel("count queens --data tests/layouts/quoted-number.json").exits(2);
+    ran.warns("quoted-number.json").warns("`n` has '6', which is a string");
+    assert_eq!(bezzel("count queens --data tests/layouts/quoted-number.json -p n=6").ok().out, "4\n");
+    let scratch = Scratch::with("a.toml", "rows = [[1], ['1']]\ncolumns = [[1], [1]]");
+    scratch.bezzel("count nonogram --data a.toml").exits(2).warns("a.toml").warns("`rows` has '1'");
+    // A problem may take several kinds.
+    scratch.write("p.toml", "[params]\nvalues = [1]\n[vars]\nx = 'values'");
+    scratch.write("b.json", r#"{"values": ["a", "b"]}"#);
+    assert_eq!(scratch.bezzel("count p.toml --data b.json").ok().out, "2\n");
+}
+
+#[test]
+fn dates_are_refused_wherever_they_come_from() {
+    let scratch = Scratch::with("a.toml", "\nn = [{ at = 1979-05-27 }]");
+    scratch.write("a.txt", "07:32:00");
+    scratch.bezzel("count queens --data a.toml").exits(2).warns("a.toml:2:").warns("dates and times are no values");
+    for option in ["-p n=1979-05-27", "-p n=@a.txt", "--each n=@a.txt"] {
+        scratch.bezzel(&format!("count queens {option}")).exits(2).warns("dates and times are no values");
+    }
+}

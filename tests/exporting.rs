@@ -1,4 +1,4 @@
-//! `export`: the formula's models, on its projection set, are the solutions.
+//! `export`: the formula's models, on its projection set, are the solutions, and so are those of the cover.
 
 use std::collections::BTreeSet;
 
@@ -67,6 +67,53 @@ fn an_export_that_is_cut_short_leaves_the_file_alone() {
     let scratch = Scratch::with("ruler.cnf", "older");
     scratch.bezzel("export golomb-ruler -p n=25 --to dimacs -o ruler.cnf --time-limit 100ms").exits(3);
     assert_eq!(std::fs::read_to_string(scratch.path("ruler.cnf")).unwrap(), "older");
+}
+
+#[test]
+fn the_formula_says_first_that_its_count_is_projected() {
+    assert_eq!(bezzel("export queens -p n=4").ok().out.lines().next(), Some("c t pmc"));
+}
+
+#[test]
+fn an_exported_formula_is_a_problem_on_which_the_engines_agree() {
+    let scratch = Scratch::new();
+    scratch.bezzel("export queens --to dimacs -o q.cnf").ok();
+    let result = scratch.bezzel("compare q.cnf --json").ok().result();
+    assert_eq!(result["verdict"], "agree");
+    assert_eq!(result["engines"].as_array().unwrap().iter().map(|engine| &engine["count"]).collect_vec(), ["92", "92"]);
+}
+
+#[test]
+fn an_exported_cover_has_the_count_of_its_problem() {
+    let scratch = Scratch::with("fixed.toml", "[vars]\nx = '3..3'");
+    scratch.write("empty.toml", "[vars]\nx = '1..0'");
+    scratch.write("free.toml", "[vars]\nx = '1..3'\nb = 'bool'\ns = [\"a\\nb\", 'c']");
+    scratch
+        .write("some.toml", "[vars]\nb = { index = '1..6', domain = 'bool' }\n[constraints]\nc = '2 <= count(b) <= 3'");
+    scratch
+        .write("best.toml", "[vars]\nx = '1..3'\ny = '1..3'\n[constraints]\nc = 'x != y'\n[objective]\nmaximize = 'x'");
+    for (problem, count) in [
+        ("queens", 92),
+        ("queens -p n=3", 0),
+        ("sudoku", 1),
+        ("sudoku -p box=2 -p puzzle=", 288),
+        ("map-colouring", 18),
+        ("fixed.toml", 1),
+        ("empty.toml", 0),
+        ("free.toml", 12),
+        ("some.toml", 15 + 20),
+        ("best.toml", 2),
+    ] {
+        scratch.bezzel(&format!("export {problem} --to dlx -o p.dlx")).ok().prints(" option");
+        assert_eq!(scratch.bezzel("count p.dlx --json").ok().counts(), [count], "{problem}");
+    }
+}
+
+#[test]
+fn a_problem_that_is_no_cover_is_refused() {
+    let scratch = Scratch::with("p.dlx", "older");
+    scratch.bezzel("export send-more-money -o p.dlx").exits(2).warns("no exact cover").warns("--to dimacs");
+    assert_eq!(std::fs::read_to_string(scratch.path("p.dlx")).unwrap(), "older");
 }
 
 #[test]

@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use bezzel::Error;
 use bezzel::model::engine::EngineError;
 use bezzel::model::output::OutputFile;
 use bezzel::render::one_line;
+use bezzel::{Error, Solver};
 
 use crate::options::{Common, EngineName, Input, Solving};
 use crate::runs::{self, Report, Run};
@@ -15,20 +15,23 @@ use crate::words::counted;
 const EXAMPLES: &str = "\
 Examples:
   bezzel export queens -p n=30 --to dimacs | cadical
+  bezzel export pentominoes --to dlx -o pentominoes.dlx
   bezzel export golomb-ruler -p n=12 --no-objective --where \"mark[n] <= 85\" --to dimacs -o ruler.cnf";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Target {
     /// CNF, with the variables' names and the projection set in comments
     Dimacs,
+    /// An exact cover for Knuth's DLX programs, if the problem is one
+    Dlx,
 }
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Export {
-    /// The format
-    #[arg(long, value_enum, value_name = "FORMAT", default_value = "dimacs")]
-    to: Target,
+    /// The format [default: dlx if the file's name ends in .dlx, and otherwise dimacs]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    to: Option<Target>,
     /// Write to this file, and not to stdout
     #[arg(short, long, value_name = "FILE", required_if_eq("json", "true"))]
     output: Option<PathBuf>,
@@ -45,17 +48,19 @@ impl Export {
 
     fn export(&self, run: &mut Run<'_>) -> Result<Report, Error> {
         run.will_write("-o", self.output.as_deref())?;
-        let Target::Dimacs = self.to;
         run.if_stopped(|report| report.notes += &std::mem::take(&mut report.text));
         let solver = run.solver(&Solving::default(), EngineName::Search)?;
         if solver.flat().objective.is_some() {
             run.announce("finding the optimum first, since only optimal solutions count; --no-objective skips this");
         }
         let title = run.problem.title();
+        let extension = self.output.as_deref().and_then(|path| path.extension());
+        let is_dlx = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("dlx"));
+        let target = self.to.unwrap_or(if is_dlx { Target::Dlx } else { Target::Dimacs });
         let mut file = self.output.as_deref().map(|path| (path, OutputFile::new(path)));
-        let exported = match &mut file {
-            None => solver.export_dimacs(&title, &mut Stdout(run))?,
-            Some((path, file)) => solver.export_dimacs(&title, file).map_err(|error| match error {
+        let (sizes, optimum) = match &mut file {
+            None => target.write(&solver, &title, &mut Stdout(run))?,
+            Some((path, file)) => target.write(&solver, &title, file).map_err(|error| match error {
                 Error::Engine(EngineError::External(cause)) => Error::file("write", path, cause),
                 error => error,
             })?,
@@ -64,15 +69,34 @@ impl Export {
 
         let mut report = Report::default();
         report.set("complete", true);
-        report.set("variables", exported.variables);
-        report.set("clauses", exported.clauses);
-        report.set("objective", exported.optimum);
+        sizes.iter().for_each(|&(field, size)| report.set(field, size));
+        report.set("objective", optimum);
         if let Some((path, file)) = file {
             file.commit().map_err(|cause| Error::file("write", path, cause))?;
-            let (variables, clauses) = (counted(exported.variables, "variable"), counted(exported.clauses, "clause"));
-            report.text = format!("wrote {variables} and {clauses} to {}\n", one_line(&path.to_string_lossy()));
+            let [first, second] = sizes.map(|(field, size)| counted(size, field.trim_end_matches('s')));
+            report.text = format!("wrote {first} and {second} to {}\n", one_line(&path.to_string_lossy()));
         }
         Ok(report)
+    }
+}
+
+/// What a format has, in the plural, and how many of them.
+type Sizes = [(&'static str, usize); 2];
+
+impl Target {
+    /// Also gives the optimum, if there is one.
+    fn write(self, solver: &Solver, title: &str, out: &mut dyn Write) -> Result<(Sizes, Option<i64>), Error> {
+        match self {
+            Self::Dimacs => solver
+                .export_dimacs(title, out)
+                .map(|cnf| ([("variables", cnf.variables), ("clauses", cnf.clauses)], cnf.optimum)),
+            Self::Dlx => match solver.export_dlx(title, out) {
+                Err(Error::Engine(EngineError::Unfit(why))) => {
+                    Err(Error::invalid(why).help("--to dimacs takes any problem"))
+                }
+                written => written.map(|cover| ([("items", cover.items), ("options", cover.options)], cover.optimum)),
+            },
+        }
     }
 }
 
