@@ -56,6 +56,33 @@ fn each_run_of_a_range_has_its_own_folder() {
 }
 
 #[test]
+fn a_run_without_a_proof_leaves_none_of_something_else() {
+    let scratch = Scratch::new();
+    let unproved = [
+        ("count queens -p n=20 --engine sat --time-limit 100ms", 3),
+        ("count queens -p n=2000 --engine sat --time-limit 30ms", 3),
+        ("compare queens -p n=20 --time-limit 100ms", 3),
+        ("solve queens -n 5 --engine sat", 2),
+    ];
+    for (arguments, code) in unproved {
+        scratch.bezzel("count queens -p n=4 --engine sat --proof p").ok();
+        scratch.bezzel(&format!("{arguments} --proof p")).exits(code);
+        let names = std::fs::read_dir(scratch.path("p")).unwrap().map(|entry| entry.unwrap().file_name());
+        assert_eq!(names.collect::<Vec<_>>(), ["problem.cnf"], "{arguments}");
+    }
+}
+
+#[test]
+fn a_mistake_in_the_command_costs_no_earlier_proof() {
+    let scratch = Scratch::new();
+    scratch.bezzel("count queens -p n=4 --engine sat --proof p").ok();
+    for mistake in ["-p n=0", "--where nothing", "--sat-solver ./absent"] {
+        scratch.bezzel(&format!("count queens --engine sat --proof p {mistake}")).exits(2);
+        assert!(check(&scratch).is_ok(), "{mistake}");
+    }
+}
+
+#[test]
 fn what_cannot_be_proved_is_refused() {
     let scratch = Scratch::with("file", "");
     scratch.bezzel("count queens --engine sat --up-to-symmetry --proof p").exits(2).warns("--up-to-symmetry");
@@ -64,5 +91,5 @@ fn what_cannot_be_proved_is_refused() {
     scratch.bezzel("solve golomb-ruler -p n=5 -n 2 --engine sat --proof p").exits(2).warns("unfinished");
     scratch.bezzel("count queens -p n=20 --engine sat --time-limit 200ms --proof p").exits(3);
     assert!(!scratch.path("p").exists());
-    scratch.bezzel("count queens -p n=4 --engine sat --proof file").exits(2).warns("cannot create file");
+    scratch.bezzel("count queens -p n=4 --engine sat --proof file").exits(2).warns("cannot create the folder `file`");
 }

@@ -4,11 +4,16 @@ use std::process::Command;
 
 use crate::support::{Ran, Scratch};
 
-/// Runs the binary with a shell script as its SAT solver.
-fn with_solver(scratch: &Scratch, script: &str, arguments: &str) -> Ran {
+/// Makes a shell script the program `name` in the folder.
+pub fn install_script(scratch: &Scratch, name: &str, script: &str) {
     scratch.write("script", format!("#!/bin/sh\n{script}\n"));
     // A file that this process wrote may still be open in another test's child, and then cannot be run.
-    assert!(Command::new("install").args([scratch.path("script"), scratch.path("solver")]).status().unwrap().success());
+    assert!(Command::new("install").args([scratch.path("script"), scratch.path(name)]).status().unwrap().success());
+}
+
+/// Runs the binary with a shell script as its SAT solver.
+fn with_solver(scratch: &Scratch, script: &str, arguments: &str) -> Ran {
+    install_script(scratch, "solver", script);
     scratch.bezzel(&format!("{arguments} --sat-solver ./solver"))
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs scripts/slurm-count.sh on a real one-node Slurm, with one task killed and requeued, and one out of time.
+# Runs scripts/slurm-count.sh on a real one-node Slurm, with one task killed and requeued, one out of time, and then a
+# task that saves nothing in its time.
 #
 #   tests/scripts/slurm.sh [BEZZEL]
 #
@@ -46,6 +47,7 @@ munged -F --key-file="$dir/munge/key" --socket="$dir/munge/sock" --pid-file="$di
 daemons+=($!)
 await test -S "$dir/munge/sock"
 
+# There is no default partition, so the merge job too must be given the one that the user names.
 export SLURM_CONF=$dir/slurm.conf
 cat >"$SLURM_CONF" <<EOF
 ClusterName=test
@@ -67,7 +69,7 @@ SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 ReturnToService=2
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=1 State=UNKNOWN
-PartitionName=all Nodes=localhost Default=YES MaxTime=INFINITE State=UP
+PartitionName=counts Nodes=localhost MaxTime=INFINITE State=UP
 EOF
 slurmctld -D -c &>"$dir/slurmctld.log" &
 daemons+=($!)
@@ -77,8 +79,8 @@ is_idle() { [[ $(sinfo --noheader --format=%t) == idle ]]; }
 await is_idle
 
 cd "$dir"
-read -r _ job _ < <("$script" run 3 -- queens -p n=15 --method backtrack)
-has_saved() { grep -q '"finished":\[\[' "run/part-$1.checkpoint"; }
+read -r _ job _ < <("$script" run 3 -p counts -- queens -p n=15 --method backtrack -j 1)
+has_saved() { grep -q '"sum":"[1-9]' "run/part-$1.checkpoint"; }
 has_restarted() { scontrol show job "${job}_$1" | grep -q 'Restarts=1'; }
 
 await has_saved 1
@@ -93,3 +95,12 @@ grep -q '"count":"2279184"' run/count.json # OEIS A000170
 grep -q 'the same command resumes' run/part-1.log
 grep -q 'the same command resumes' run/part-2.log
 echo "slurm: three parts, two of them requeued, merged to 2279184"
+
+# The search for the optimum comes before the first unit, and takes far too long.
+read -r _ job _ < <("$script" stuck 1 --partition counts -- golomb-ruler -p n=20)
+await test -e stuck/part-1.checkpoint
+scancel --batch --signal=USR1 "${job}_1"
+await test -s stuck/merged.json
+grep -q 'not requeued' stuck/part-1.log
+test ! -e stuck/count.json
+echo "slurm: a task that saved nothing ended, and no count was claimed"
