@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::check::flaw_json;
 use crate::options::{Common, EngineName, Input, Solving};
-use crate::printer::{Format, Printer};
+use crate::printer::{Format, Printer, mark_unshown};
 use crate::proof::with_proof;
 use crate::runs::{self, Column, Layout, Report, Run, Times, align};
 use crate::session::Exit;
@@ -136,7 +136,18 @@ impl Compare {
             }
         }
         if self.side_by_side && !self.common.json {
-            report.details += &side_by_side(run.format(), &comparison.sides)?;
+            match side_by_side(run.format(), &comparison.sides) {
+                // A stop while showing must not cost the verdict.
+                Err(Error::Stopped(_)) => {
+                    for Side { engine, solution, .. } in &comparison.sides {
+                        let vars = solution.as_ref().map(Solution::vars).unwrap_or_default();
+                        report.details += &format!("{engine}: {}\n", words::assignments(&vars, usize::MAX));
+                    }
+                    mark_unshown(&mut report);
+                    report.exit = report.exit.max(exit);
+                }
+                shown => report.details += &shown?,
+            }
         }
         Ok(report)
     }

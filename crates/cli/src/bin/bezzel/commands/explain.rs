@@ -10,7 +10,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::options::{Common, EngineName, Input, Solving};
-use crate::printer::{Format, Printer};
+use crate::printer::{Format, Printer, show_within_limits};
 use crate::runs::{self, Layout, Report, Run};
 use crate::session::Exit;
 use crate::words::{self, counted};
@@ -61,7 +61,10 @@ impl Explain {
         });
         let keep = |conflict: &Conflict| _ = latest.lock().map(|mut latest| *latest = Some(conflict.clone()));
         let explanation = bezzel::explain(&instance, &options, &keep)?;
-        run.wrap_up();
+        // Showing a solution can take long, and so stays under the limits.
+        if !matches!(explanation, Explanation::Solution(_)) {
+            run.wrap_up();
+        }
 
         let refuted =
             |complete| Answer { status: Status::Unsatisfiable, complete, count: Some(0u8.into()), ..Answer::default() };
@@ -83,12 +86,14 @@ impl Explain {
 
 fn report_solution(run: &Run<'_>, solution: &Solution) -> Result<Report, Error> {
     let mut report = run.report(&Answer { status: Status::Satisfiable, complete: true, ..Answer::default() });
-    let mut printer = Printer::new(solution.instance(), Format { objective: false, ..run.format() });
-    printer.print(&mut report.solutions, solution.raw())?;
     report.set("conflict", Value::Null);
     report.text = "there is no conflict: this is a solution\n".into();
     report.exit = Exit::CheckFailed;
-    Ok(report)
+    let (format, kept) = (Format { objective: false, ..run.format() }, solution.clone());
+    let show = |out: &mut Vec<u8>| Printer::new(solution.instance(), format).print(out, solution.raw());
+    show_within_limits(run, report, show, move |report| {
+        Printer::new(kept.instance(), format).print_variables(&mut report.solutions, kept.raw());
+    })
 }
 
 fn describe_empty_domains(report: &mut Report, instance: &Instance, vars: &[VarId]) {

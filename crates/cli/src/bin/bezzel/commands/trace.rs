@@ -3,6 +3,7 @@
 use std::num::NonZeroU64;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 
 use bezzel::model::Instance;
 use bezzel::model::engine::EngineError;
@@ -111,11 +112,16 @@ impl Trace {
             } else {
                 out.extend(step_text(&narrator, event, state).bytes());
             }
-            if let Event::Solution(_, values, _) = event {
-                Printer::new(instance, format).print(&mut out, values)?;
+            let mut shown = Ok(());
+            if let Event::Solution(number, values, _) = event {
+                shown = Printer::new(instance, format).print(&mut out, values);
+                run.progress().solutions.store(number, Ordering::Relaxed);
             }
-            run.write(&out);
-            Ok(ControlFlow::Continue(()))
+            // A stop leaves the variables in the place of `[show]`.
+            if let Ok(()) | Err(Error::Stopped(_)) = shown {
+                run.write(&out);
+            }
+            shown.map(ControlFlow::Continue)
         })
     }
 }

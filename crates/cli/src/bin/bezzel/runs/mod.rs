@@ -31,6 +31,7 @@ pub fn for_each(
 ) -> ! {
     supervise(common, |session| {
         let batch = session.preparing(|| Batch::new(input))?;
+        batch.warning().inspect(|warning| session.console.note(&format!("{warning}\n")));
         let layout = if batch.is_single() { Layout::Blocks } else { layout(&batch)? };
         work_through(session, &batch, layout, input, job);
         // The process ends next, and a large problem is slow to free.
