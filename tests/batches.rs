@@ -175,6 +175,8 @@ fn blocks_stand_apart_by_blank_lines_or_titles() {
     assert_eq!(sudokus(format!("Easy\n{one}Hard, by Ann\n{twelve}")), [(2, 1), (7, 12)]);
     assert_eq!(sudokus(format!("Grid 1\n{one}\nGrid 2\n{twelve}")), [(1, 1), (7, 12)]);
     assert_eq!(sudokus("1. ..\n.. 2.\n\n.3 ..\n.. .4\n\n12 34\n.. ..\n\n.. ..\n.. ..\n".into()), [(1, 1), (7, 12)]);
+    let hidatos = "grid 1\n1 . .\n.  .  06\ngrid 2\n01 . .\n# # #\ngrid 3\n. 01\n";
+    assert_eq!(runs("hidato", "a.txt", hidatos, "--blocks").into_iter().map(|run| run.0).collect_vec(), [2, 5, 8]);
     assert_eq!(runs("hidato", "a.txt", "My puzzles\n\n1 .\n. .\n\n. .\n. .\n", "--blocks"), [(3, 6), (6, 24)]);
 }
 

@@ -80,7 +80,7 @@ fn an_exported_formula_is_a_problem_on_which_the_engines_agree() {
     scratch.bezzel("export queens --to dimacs -o q.cnf").ok();
     let result = scratch.bezzel("compare q.cnf --json").ok().result();
     assert_eq!(result["verdict"], "agree");
-    assert_eq!(result["engines"].as_array().unwrap().iter().map(|engine| &engine["count"]).collect_vec(), ["92", "92"]);
+    assert_eq!(["search", "sat"].map(|engine| &result["engines"][engine]["count"]), ["92", "92"]);
 }
 
 #[test]

@@ -21,12 +21,20 @@ fn a_grid_may_have_a_title_drawn_boxes_quotes_or_stray_tabs() {
         ".--.--.\n!1.!..!\n!..!2.!\n:--+--:\n!.3!..!\n!..!.4!\n'--'--'\n",
         "1-|--\n--|2-\n--+--\n-3|--\n--|-4\n",
         "1-----2--3-----4",
+        "1.-..\n..-2.\n.3-..\n..-.4\n",
         "1***\n**2*\n*3**\n***4\n",
         "1.0;0.0;0.0;0.0\n;;\"2.0\";\n;3.00;;\n;;;4.0\n",
         "1\t\t\t\n\t\t2\t\n\t3\t\t\n\t\t\t4\n",
     ] {
         assert_eq!(count("sudoku -p box=2", "puzzle", text).ok().out, "1\n", "{text}");
     }
+}
+
+#[test]
+fn a_row_of_blanks_is_no_rule_and_a_comment_is_no_row() {
+    assert_eq!(count("sudoku -p box=2", "puzzle", "12-34\n..-..\n..-..\n..-..").ok().out, "12\n");
+    assert_eq!(count("sudoku -p box=2", "puzzle", "12|34\n--|--\n--+--\n--|--\n--|--").ok().out, "12\n");
+    assert_eq!(count("hidato", "puzzle", "# by Ann\n# .\n. .").ok().out, "6\n");
 }
 
 #[test]

@@ -96,7 +96,12 @@ impl Problem {
 
     /// The known answers of the file's `[[expect]]` entries.
     pub fn expects(&self) -> Result<Vec<Expect>, Error> {
-        Ok(deep(|| self.parsed.expects())?)
+        self.expects_until(&Stop::default())
+    }
+
+    /// The same, unless `stop` is raised first.
+    pub fn expects_until(&self, stop: &Stop) -> Result<Vec<Expect>, Error> {
+        Ok(deep(|| self.parsed.expects_until(stop))?)
     }
 
     pub(crate) fn parsed(&self) -> &bezzel_model::Problem {

@@ -29,8 +29,8 @@ pub(super) struct Demands {
 }
 
 /// The items of a constant list.
-pub(crate) fn constant_list(problem: &Problem, params: &Params, expr: &Expr) -> Result<Vec<Data>, Error> {
-    let mut interpreter = Interpreter::new(&problem.0, params, &Stop::default());
+pub(crate) fn constant_list(problem: &Problem, params: &Params, expr: &Expr, stop: &Stop) -> Result<Vec<Data>, Error> {
+    let mut interpreter = Interpreter::new(&problem.0, params, stop);
     let value = interpreter.eval(expr)?;
     let list = interpreter.list(&value, expr.span)?;
     if !list.is_constant() {

@@ -4,6 +4,7 @@ use num_bigint::BigUint;
 
 use super::document::Node;
 use super::{Body, Parsed, Problem};
+use crate::engine::Stop;
 use crate::syntax::ast::{Clause, Expr, Target};
 use crate::syntax::{Parser, Resolver};
 use crate::{Error, Params, Place, ground};
@@ -123,13 +124,13 @@ fn read_loop(parsed: &mut Parsed, node: &Node<'_>) -> Result<(String, Expr), Err
     Ok((name.text.to_string(), source))
 }
 
-pub(super) fn unroll(problem: &Problem) -> Result<Vec<Expect>, Error> {
+pub(super) fn unroll(problem: &Problem, stop: &Stop) -> Result<Vec<Expect>, Error> {
     let mut expects = Vec::new();
     for Entry { each, answers } in &problem.0.expects {
         let mut answers = answers.clone();
         if let Some((name, source)) = each {
             let params = answers.first().map(|answer| answer.params.clone()).unwrap_or_default();
-            let values = ground::constant_list(problem, &params, source)?;
+            let values = ground::constant_list(problem, &params, source, stop)?;
             if values.len() != answers.len() {
                 let message =
                     format!("`{name}` takes {} values, but there are {} answers", values.len(), answers.len());

@@ -188,7 +188,12 @@ impl Problem {
 
     /// The known answers, with one for each value of a `for`.
     pub fn expects(&self) -> Result<Vec<Expect>, Error> {
-        expect::unroll(self)
+        self.expects_until(&Stop::default())
+    }
+
+    /// The same, unless `stop` is raised first.
+    pub fn expects_until(&self, stop: &Stop) -> Result<Vec<Expect>, Error> {
+        expect::unroll(self, stop)
     }
 
     /// Unrolls the problem for these params; the others keep their defaults.

@@ -183,7 +183,9 @@ fn with_shape(text: &str, height: usize, width: usize) -> Result<Vec<Row<'_>>, E
 fn is_rule(line: &str) -> bool {
     let is_corner = |c: char| "+*.:'=".contains(c) || (is_box_drawing(c) && !is_upright(c));
     let is_drawn = line.chars().all(|c| is_ruling(c) || is_corner(c) || c.is_whitespace());
-    is_drawn && line.contains(is_corner) && line.contains(|c| matches!(c, '-' | '=' | '─' | '━' | '═'))
+    let has_more_strokes_than_blanks =
+        || line.matches(['-', '=', '─', '━', '═']).count() > line.matches(['.', '*']).count();
+    is_drawn && line.contains(is_corner) && has_more_strokes_than_blanks()
 }
 
 fn is_box_drawing(c: char) -> bool {

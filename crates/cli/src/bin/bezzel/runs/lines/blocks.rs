@@ -13,11 +13,15 @@ type Line<'t> = (usize, &'t str);
 
 pub(super) fn read(text: &str, param: &Param<'_>) -> Vec<Entry> {
     let lines = (1..).zip(text.lines()).collect_vec();
-    // Rows may spell words too, as those of a large sudoku do, but they are all laid out alike.
-    let shapes = lines.iter().filter(|line| !is_blank(line)).map(|line| shape(line.1)).counts();
-    let most = shapes.values().copied().max().unwrap_or(0);
-    let is_prose = |line: &Line<'_>| has_word(line.1) && shapes[&shape(line.1)] < most;
-    let is_comment = |line: &Line<'_>| starts_like_comment(line.1) && (is_prose(line) || line.1.trim() == "#");
+    // Rows too may spell words, as those of a large sudoku do, but they are laid out like their neighbours.
+    let is_like_row = |&(number, text): &Line<'_>| {
+        let mut neighbours = [number.wrapping_sub(2), number].into_iter().filter_map(|place| lines.get(place));
+        neighbours.any(|other| shape(other.1).eq(shape(text)))
+    };
+    let is_prose = |line: &Line<'_>| has_word(line.1) && (is_sentence(line.1) || !is_like_row(line));
+    let is_comment = |line: &Line<'_>| {
+        starts_like_comment(line.1) && (is_prose(line) || (line.1.trim() == "#" && !is_like_row(line)))
+    };
     let accepts = |paragraphs: &[&[Line<'_>]]| !paragraphs.is_empty() && (param.accepts)(&joined(paragraphs));
 
     // Where the problem reads the first paragraph as it stands, any words in it are part of the value.
@@ -38,8 +42,14 @@ fn is_blank(line: &Line<'_>) -> bool {
 }
 
 /// The length of each word.
-fn shape(line: &str) -> Vec<usize> {
-    line.split_whitespace().map(|word| word.chars().count()).collect()
+fn shape(line: &str) -> impl Iterator<Item = usize> {
+    line.split_whitespace().map(|word| word.chars().count())
+}
+
+/// Whether a line starts as a sentence does, or a comment, and not as a row of letters.
+fn is_sentence(line: &str) -> bool {
+    let start = line.trim_start().chars().next_tuple();
+    start.is_some_and(|(a, b, c)| (a, b) == ('#', ' ') || (a.is_uppercase() && b.is_lowercase() && c.is_lowercase()))
 }
 
 fn joined(paragraphs: &[&[Line<'_>]]) -> String {

@@ -87,9 +87,8 @@ impl Lines {
     fn demand_flag(&self, path: &Path, param: &Param<'_>) -> Result<(), Error> {
         let (text, name) = (self.source.text(), param.name);
         let mut sample = self.entries.iter().take(SAMPLE).filter_map(|entry| entry.value.as_deref().ok()).peekable();
-        // A load may take long, and a value of one word that is no string can be neither a row nor part of a block.
-        let may_be_part = |first: &&str| param.is_text || !first.chars().all(|c| c.is_ascii_digit() || c == '-');
-        if sample.next_if(|first| may_be_part(first) && !(param.accepts)(first)).is_none() {
+        // A load may take long, so a list of sizes is not put to the test.
+        if !(param.is_text || self.has_unnamed_columns) || sample.next_if(|first| !(param.accepts)(first)).is_none() {
             return Ok(());
         }
         let is_hopeless = !sample.any(param.accepts);

@@ -124,8 +124,11 @@ impl<'t> Sheet<'t> {
 
     /// The number of the first column that has a valid value in one of the first rows.
     pub fn valid_column(&self, param: &Param<'_>) -> Option<usize> {
+        // One cell of a faulty grid may itself be a valid grid, but is not what its author meant.
+        let least = if param.is_text { 4 } else { 1 };
         let mut rows = self.plain_rows().take(SAMPLE).filter(|row| !row.1.is_single());
-        let place = rows.find_map(|row| row.1.cells.iter().position(|cell| !cell.is_empty() && (param.accepts)(cell)));
+        let place =
+            rows.find_map(|row| row.1.cells.iter().position(|cell| cell.len() >= least && (param.accepts)(cell)));
         place.map(|place| place + 1)
     }
 
