@@ -111,8 +111,14 @@ impl<'p> Interpreter<'p> {
                 let error = Error::new(format!("{} has no dimension left for this subscript", self.quote(name)));
                 let error = error.note(format!("what it would index is {}", value.kind()));
                 let is_text = matches!(value, Value::Text(_));
-                Err(self
-                    .locate(if is_text { error.help("`chars(s)[i]` is a string's character") } else { error }, *span))
+                Err(self.locate(
+                    if is_text {
+                        error.help("`chars(s)[i]` is a string's character, not counting white space")
+                    } else {
+                        error
+                    },
+                    *span,
+                ))
             }
         }
     }

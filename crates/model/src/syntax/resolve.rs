@@ -155,7 +155,10 @@ impl<'a> Resolver<'a> {
                     error.help(format!("a subscript is written in square brackets, `{text}[i]`"))
                 }
                 Some(help) => error.help(help),
-                None => error.suggest(text, self.namespace.functions.keys().map(AsRef::as_ref).chain(Builtin::names())),
+                None => {
+                    let builtins = Builtin::names().filter(|builtin| habits::is_slip(text, builtin));
+                    error.suggest(text, self.namespace.functions.keys().map(AsRef::as_ref).chain(builtins))
+                }
             });
         };
         match takes {

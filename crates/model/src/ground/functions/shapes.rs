@@ -132,7 +132,10 @@ pub(super) fn orientations(interpreter: &mut Interpreter<'_>, arguments: &Argume
 
 pub(super) fn sorted(interpreter: &mut Interpreter<'_>, arguments: &Arguments<'_>) -> Result<Value, Error> {
     let list = arguments.constant_list(0, interpreter).map_err(|error| match arguments.values[0].is_list() {
-        true => error.help("`increasing(xs)` demands that variables are in order"),
+        true => error.help(
+            "for a sorted copy of variables, declare an array `ys` of the same length and values, and write \
+             `increasing(ys) and all(count(ys, x) == count(xs, x) for x in xs)`",
+        ),
         false => error,
     });
     let (list, span) = (list?, arguments.span(0));

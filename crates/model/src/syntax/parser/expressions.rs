@@ -138,7 +138,7 @@ impl Parser<'_> {
         let end = if self.sees(",") || self.sees("]") { None } else { Some(Box::new(self.operators(Level::Sum)?)) };
         if self.sees("..") {
             let error = self.fault(self.span(), "a range has two ends and no step");
-            return Err(error.help("for every other number, write `[2 * i for i in a..b]`"));
+            return Err(error.help("for every other number, write `[i for i in a..b if (i - a) % 2 == 0]`"));
         }
         Ok(end)
     }
