@@ -34,7 +34,7 @@ pub fn draw(canvas: &mut Canvas, arcs: &Arcs<'_>, mut grid: Grid, palette: &mut 
             canvas.text(grid.centre(0, c), Font::new(grid.font.size.min(17.0)), &label(cell));
         }
     }
-    annotate(canvas, &arcs.row, &grid);
+    annotate(canvas, &arcs.row, &grid, &|_, _| false);
     grid.corner(1, cells.len())
 }
 

@@ -13,6 +13,8 @@ use crate::render::text::label;
 const CHEQUERS: [u32; 2] = [0xf3e4c8, 0xc49a6c];
 const PALE_CHEQUERS: [u32; 2] = [0xfbf8f1, 0xebe3d2];
 const SOLID: u32 = 0x39414f;
+/// The ring around a dark cell that differs in another solution.
+const LIGHT_MARK: u32 = 0xffa59c;
 const INSIDE: u32 = 0xe1edfa;
 const NOTE: Font = Font { size: 9.5, colour: INK, anchor: Anchor::Start, bold: false };
 const PIECES: [(&str, &str); 6] = [("K", "♚"), ("Q", "♛"), ("R", "♜"), ("B", "♝"), ("N", "♞"), ("P", "♟\u{fe0e}")];
@@ -34,24 +36,38 @@ pub fn draw(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid, palette: &mut P
         path::draw(canvas, board, grid);
     }
     write(canvas, board, grid);
-    annotate(canvas, board, grid);
+    annotate(canvas, board, grid, &|r, c| is_dark(board, r, c));
     grid.corner(board.height, board.width)
 }
 
+/// Whether a cell is filled so darkly that whatever lies on it must be light.
+pub fn is_dark(board: &Board<'_>, r: usize, c: usize) -> bool {
+    board.cells.get(r, c).is_some_and(|cell| board.is_solid(cell) || split_sums(cell).is_some())
+}
+
 /// Draws the notes and the marks.
-pub fn annotate(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid) {
+pub fn annotate(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid, is_dark: &dyn Fn(usize, usize) -> bool) {
+    // For each row, how far its notes reach so far.
+    let mut reached = vec![f64::MIN; board.height];
     for (r, c, _) in board.cells.cells() {
         if let Some(note) = board.note(r, c) {
-            let (x, y) = grid.corner(r, c);
-            let text = label(note);
-            if board.boxes.is_some() && board.style == Style::Grid {
-                canvas.block((x + 2.0, y + 2.0), (NOTE.width(&text) + 2.5, 10.5), WHITE);
+            let ((x, y), text) = (grid.corner(r, c), label(note));
+            let end = x + 3.0 + NOTE.width(&text);
+            // A long note runs on into the next cells, or off the board.
+            let mut under = (c..=board.width).take_while(|&c| grid.corner(r, c).0 < end).map(|c| is_dark(r, c));
+            let on_dark = under.all_equal_value();
+            let is_overrun = reached[r] > x + 3.0;
+            reached[r] = reached[r].max(end);
+            if on_dark.is_err() || is_overrun || (board.boxes.is_some() && board.style == Style::Grid) {
+                let ground = if on_dark == Ok(true) { SOLID } else { WHITE };
+                canvas.block((x + 2.0, y + 2.0), (NOTE.width(&text) + 2.5, 10.5), ground);
             }
-            canvas.text((x + 3.0, y + 7.5), NOTE, &text);
+            let colour = if on_dark == Ok(true) { WHITE } else { INK };
+            canvas.text((x + 3.0, y + 7.5), Font { colour, ..NOTE }, &text);
         }
         if board.is_marked(r, c) {
             let (corner, size) = grid.inset(r, c, 1.6);
-            canvas.plate(corner, size, 5.0, None, (MARK, 2.0));
+            canvas.plate(corner, size, 5.0, None, (if is_dark(r, c) { LIGHT_MARK } else { MARK }, 2.0));
         }
     }
 }
@@ -70,7 +86,7 @@ fn chequer(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid, [light, dark]: [
 
 fn fill(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid, palette: &mut Palette) {
     for (r, c, cell) in board.cells.cells() {
-        let colour = if board.is_solid(cell) || split_sums(cell).is_some() {
+        let colour = if is_dark(board, r, c) {
             SOLID
         } else if board.style == Style::Tiles && !board.is_empty(cell) {
             palette.colour(cell).rgb
@@ -109,7 +125,11 @@ fn rule(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid) {
         _ if side == Side::Top => board.has_wall_above(r, c),
         _ => board.has_wall_left(r, c),
     };
-    lines(INK, if board.outlined { 3.5 } else { 2.4 }, &wall);
+    let is_in_dark = |side: Side, r, c| [side.neighbour(r, c), (r, c)].iter().all(|&(r, c)| is_dark(board, r, c));
+    for (colour, on_dark) in [(WHITE, true), (INK, false)] {
+        let width = if board.outlined { 3.5 } else { 2.4 };
+        lines(colour, width, &|side, r, c| wall(side, r, c) && is_in_dark(side, r, c) == on_dark);
+    }
     if let Some(regions) = board.boxes.and(board.regions) {
         cages::draw(canvas, board, regions, grid);
     }

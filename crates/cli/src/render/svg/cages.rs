@@ -1,14 +1,16 @@
 //! Dashed outlines just inside each region, as in a killer sudoku.
 
-use super::canvas::{Canvas, SOFT_INK, Strokes};
+use super::board::is_dark;
+use super::canvas::{Canvas, RULE, SOFT_INK, Strokes};
 use super::grid::Grid;
 use crate::render::scene::{Board, Matrix};
 
 const INSET: f64 = 3.5;
 
 pub fn draw(canvas: &mut Canvas, board: &Board<'_>, regions: Matrix<'_>, grid: &Grid) {
-    let mut outline = Strokes::default();
+    let (mut on_light, mut on_dark) = (Strokes::default(), Strokes::default());
     for (r, c, _) in board.cells.cells() {
+        let outline = if is_dark(board, r, c) { &mut on_dark } else { &mut on_light };
         let shares =
             |down, across| regions.get(r.wrapping_add_signed(down), c.wrapping_add_signed(across)) == regions.get(r, c);
         let ((x, y), (width, height)) = (grid.centre(r, c), grid.size(c));
@@ -28,5 +30,6 @@ pub fn draw(canvas: &mut Canvas, board: &Board<'_>, regions: Matrix<'_>, grid: &
             outline.line(end(-1), end(1));
         }
     }
-    canvas.dash(outline, SOFT_INK, 0.9, 2.25);
+    canvas.dash(on_light, SOFT_INK, 0.9, 2.25);
+    canvas.dash(on_dark, RULE, 0.9, 2.25);
 }

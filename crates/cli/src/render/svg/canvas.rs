@@ -47,7 +47,7 @@ impl Font {
 }
 
 /// The outline of lines to be stroked together.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Strokes(String);
 
 impl Strokes {

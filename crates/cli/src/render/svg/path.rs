@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::board::is_dark;
 use super::canvas::{Canvas, Font, INK, SOFT_INK, Strokes, WHITE};
 use super::grid::Grid;
 use crate::render::scene::{Board, Step};
@@ -13,12 +14,21 @@ pub fn draw(canvas: &mut Canvas, board: &Board<'_>, grid: &Grid) {
     let centre = |step: &Step| grid.centre(step.r, step.c);
     let mut line = Strokes::default();
     steps.iter().tuple_windows().filter(|(_, to)| to.joined).for_each(|(from, to)| line.line(centre(from), centre(to)));
+    // A light casing keeps the line in sight where it crosses a dark cell.
+    let needs_casing = board.cells.cells().any(|(r, c, _)| is_dark(board, r, c));
+    let case = |canvas: &mut Canvas, strokes: &Strokes| {
+        if needs_casing {
+            canvas.stroke(strokes.clone(), WHITE, 3.8);
+        }
+    };
+    case(canvas, &line);
     canvas.stroke(line, LINE, 1.8);
     if let [first, _, .., last] = &steps[..]
         && is_closed(&steps)
     {
         let mut closing = Strokes::default();
         closing.line(centre(last), centre(first));
+        case(canvas, &closing);
         canvas.dash(closing, LINE, 1.8, 3.5);
     }
     let font = Font::new((grid.font.size * 0.58).max(10.0));
