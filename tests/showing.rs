@@ -1,1 +1,6 @@
-//! What `[show]` works out and draws.
+//! What people are shown: `[show]` under limits, generated puzzles as they are drawn, advice, and contrast.
+
+mod advice;
+mod contrast;
+mod limits;
+mod puzzles;

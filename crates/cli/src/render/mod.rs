@@ -8,12 +8,15 @@ mod palette;
 #[cfg(test)]
 mod samples;
 mod scene;
+mod sight;
 mod stencil;
 mod svg;
 mod terminal;
 mod text;
 
 pub use json::{Json, JsonVars};
+pub use sight::spelt_out;
+pub(crate) use sight::{Sight, Spot};
 pub use svg::{Artist, Drawing, Sheet, TooLarge};
 pub use terminal::Terminal;
 pub(crate) use text::label;

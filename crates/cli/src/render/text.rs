@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use bezzel_model::Data;
+use bezzel_model::{Data, Style};
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
@@ -112,8 +112,14 @@ pub(super) fn width(value: &Data) -> usize {
 /// Whether a cell stands for nothing: a picture leaves it empty.
 pub(super) fn is_blank(value: &Data) -> bool {
     match value {
-        Data::Text(text) => matches!(&**text, "" | "." | " "),
+        Data::Text(text) => &**text == "." || text.bytes().all(|byte| byte == b' '),
         Data::Unknown => true,
         _ => false,
     }
+}
+
+/// Whether a cell holds nothing. On a chequered or tiled board, `false` is nothing too.
+#[inline]
+pub(super) fn is_empty(value: &Data, style: Style) -> bool {
+    is_blank(value) || (*value == Data::Bool(false) && matches!(style, Style::Chess | Style::Tiles))
 }

@@ -5,7 +5,7 @@ use std::slice;
 use bezzel_model::{Data, Style};
 
 use super::{Layer, has_dimensions, item};
-use crate::render::text::is_blank;
+use crate::render::text::{is_blank, is_empty};
 
 /// A value read as rows. A list of scalars is one row, and a scalar among rows is a row of one.
 #[derive(Clone, Copy, Default)]
@@ -143,9 +143,9 @@ impl<'a> Board<'a> {
         self.style != Style::Tiles && matches!(cell, Data::Text(text) if &**text == "#")
     }
 
-    /// Whether a cell holds nothing. On a chequered or tiled board, `false` is nothing too.
+    /// Whether a cell holds nothing.
     pub fn is_empty(&self, cell: &Data) -> bool {
-        is_blank(cell) || (*cell == Data::Bool(false) && matches!(self.style, Style::Chess | Style::Tiles))
+        is_empty(cell, self.style)
     }
 
     /// Whether a cell is a `true` that needs no text, on a chequered or tiled board.

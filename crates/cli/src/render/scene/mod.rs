@@ -112,7 +112,7 @@ impl Layer<'_> {
     }
 }
 
-fn is_nested(value: &Data) -> bool {
+pub(super) fn is_nested(value: &Data) -> bool {
     matches!(value, Data::List(_) | Data::Table(_))
 }
 
@@ -130,14 +130,14 @@ fn has_dimensions(value: &Data, dimensions: usize) -> bool {
     items(value).all(|item| deep(item) || void(item)) && items(value).any(deep)
 }
 
-fn items(value: &Data) -> impl Iterator<Item = &Data> {
+pub(super) fn items(value: &Data) -> impl Iterator<Item = &Data> {
     match value {
         Data::Table(entries) => Either::Left(entries.values()),
         _ => Either::Right(value.as_list().unwrap_or_default().iter()),
     }
 }
 
-fn item(value: &Data, place: usize) -> Option<&Data> {
+pub(super) fn item(value: &Data, place: usize) -> Option<&Data> {
     match value {
         Data::Table(entries) => entries.get_index(place).map(|entry| entry.1),
         _ => value.as_list()?.get(place),

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use bezzel::model::{Instance, Panel, Style, VarArray};
-use bezzel::render::{Terminal, one_line};
-use bezzel::{Answer, Error, Generated, Puzzle, Solver};
+use bezzel::model::{Instance, Panel, VarArray};
+use bezzel::render::{Terminal, one_line, spelt_out};
+use bezzel::{Answer, Data, Error, Generated, Puzzle};
 use itertools::Itertools;
 
 use crate::options::{Common, EngineName, Input, Solving};
 use crate::picture::{Picture, svg_path};
-use crate::printer::Printer;
+use crate::printer::{Format, Printer, show_within_limits};
 use crate::runs::{self, Batch, Layout, Report, Run};
 use crate::session::Exit;
 use crate::words;
@@ -53,85 +53,125 @@ impl Generate {
         let array = find_array(solver.instance(), &self.clues)?;
         let mut answer = Answer::default();
         let generated = solver.generate(array, &mut answer)?;
-        run.wrap_up();
 
-        let name = one_line(&array.name);
-        let (complete, exit, text) = match &generated {
-            Generated::Puzzle(Puzzle { clues, is_minimal, .. }) => {
-                match (words::counted(clues.len(), "clue"), is_minimal) {
-                    _ if clues.is_empty() => (true, Exit::Answered, "already unique: the problem needs no clue".into()),
-                    (clues, true) => {
-                        (true, Exit::Answered, format!("{clues}: the solution is unique, and no clue can be dropped"))
-                    }
-                    (clues, false) => (
-                        false,
-                        Exit::Limit,
-                        format!("incomplete: {clues} make the solution unique, but some may be spare"),
-                    ),
-                }
-            }
-            Generated::Unsatisfiable => (true, Exit::CheckFailed, "no solution, so no clues can make a puzzle".into()),
-            Generated::Ambiguous => (
-                true,
-                Exit::CheckFailed,
-                format!("`{name}` cannot single out a solution: each agrees with another on all of it"),
-            ),
-            Generated::GaveUp(tried) => (
-                false,
-                Exit::Limit,
-                format!("incomplete: `{name}` cannot single out a solution in the first {tried} ways to fill it"),
-            ),
-        };
-        let mut report = Report { exit, text: text + "\n", ..run.report(&Answer { complete, ..answer }) };
-        report.set("unique", complete.then_some(false));
-        report.set("clues", None::<bool>);
+        let mut report = describe(run, solver.instance(), array, &generated, &answer);
         let mut picture = self.picture.as_deref().map(|path| Picture::new(path, run.problem, solver.instance()));
-        if let Generated::Puzzle(puzzle) = &generated {
-            report.set("unique", true);
-            self.show(run, &solver, array, puzzle, &mut report, picture.as_mut())?;
+        if let Generated::Puzzle(first) = &generated {
+            let mut posed = first.clone();
+            let show = |out: &mut Vec<u8>| {
+                let panels;
+                (posed, panels) = solver.pose(array, first, &mut answer)?;
+                self.show(out, run.format(), solver.instance(), array, (&posed, panels), picture.as_mut())
+            };
+            let stand_in = self.stand_in(run.format(), solver.instance(), array, first);
+            let solutions = show_within_limits(run, report, show, stand_in)?.solutions;
+            report =
+                Report { solutions, ..describe(run, solver.instance(), array, &Generated::Puzzle(posed), &answer) };
         }
+        run.wrap_up();
         picture.map_or(Ok(()), |picture| picture.save(run, &mut report))?;
         Ok(report)
     }
 
     fn show(
         &self,
-        run: &mut Run<'_>,
-        solver: &Solver,
+        out: &mut Vec<u8>,
+        format: Format,
+        instance: &Instance,
         array: &VarArray,
-        puzzle: &Puzzle,
-        report: &mut Report,
+        (puzzle, panels): (&Puzzle, Vec<Panel>),
         mut picture: Option<&mut Picture<'_>>,
     ) -> Result<(), Error> {
-        let instance = solver.instance();
-        let clue = |var| Some(puzzle.clues[puzzle.clues.binary_search_by_key(&var, |clue| clue.var).ok()?].value);
-        let clues = instance.array_value(array, &clue);
-        report.set("clues", serde_json::json!(clues));
-
-        let mut presenter = instance.presenter();
-        let mut figures = vec![("puzzle", presenter.show_partial(&solver.revealed(array, puzzle)?)?)];
+        let mut figures = vec![("puzzle", panels)];
         if !self.hide_solution {
-            figures.push(("solution", presenter.show(&puzzle.solution)?));
+            figures.push(("solution", instance.presenter().show(&puzzle.solution)?));
         }
         for (caption, panels) in &figures {
             picture.iter_mut().for_each(|picture| picture.add(caption, panels, &[]));
         }
-
-        let mut out = Vec::new();
-        if !self.common.json {
-            let mut terminal = Terminal::new(run.format().colour);
-            let listing =
-                (!puzzle.clues.is_empty()).then(|| ("clues", vec![Panel::new(&array.name, Style::Grid, clues)]));
-            for (caption, panels) in figures.into_iter().chain(listing) {
-                out.extend(format!("{caption}:\n").bytes());
-                terminal.write(&mut out, &panels);
-                out.push(b'\n');
-            }
+        if !format.json {
+            write_figures(out, format, figures.into_iter().chain(listing(instance, array, puzzle)));
         } else if !self.hide_solution {
-            Printer::new(instance, run.format()).print(&mut out, &puzzle.solution)?;
+            Printer::new(instance, format).print(out, &puzzle.solution)?;
         }
-        run.write(&out);
         Ok(())
+    }
+
+    /// What gives the clues and the solution if a limit comes before they are drawn.
+    fn stand_in(
+        &self,
+        format: Format,
+        instance: &Instance,
+        array: &VarArray,
+        puzzle: &Puzzle,
+    ) -> impl FnOnce(&mut Report) + Send + use<> {
+        let mut out = Vec::new();
+        if !format.json {
+            let solution = (!self.hide_solution).then(|| instance.presenter().arrays(&puzzle.solution).to_vec());
+            let solution = solution.map(|panels| ("solution", panels));
+            write_figures(&mut out, format, solution.into_iter().chain(listing(instance, array, puzzle)));
+        } else if !self.hide_solution {
+            Printer::new(instance, format).print_variables(&mut out, &puzzle.solution);
+        }
+        move |report| report.solutions = out
+    }
+}
+
+fn describe(run: &Run<'_>, instance: &Instance, array: &VarArray, generated: &Generated, answer: &Answer) -> Report {
+    let name = one_line(&array.name);
+    let (complete, exit, text) = match generated {
+        Generated::Puzzle(Puzzle { clues, is_minimal, .. }) => {
+            match (words::counted(clues.len(), "clue"), is_minimal) {
+                _ if clues.is_empty() => (true, Exit::Answered, "already unique: the problem needs no clue".into()),
+                (clues, true) => {
+                    (true, Exit::Answered, format!("{clues}: the solution is unique, and no clue can be dropped"))
+                }
+                (clues, false) => {
+                    (false, Exit::Limit, format!("incomplete: {clues} make the solution unique, but some may be spare"))
+                }
+            }
+        }
+        Generated::Unsatisfiable => (true, Exit::CheckFailed, "no solution, so no clues can make a puzzle".into()),
+        Generated::Ambiguous => (
+            true,
+            Exit::CheckFailed,
+            format!("`{name}` cannot single out a solution: each agrees with another on all of it"),
+        ),
+        Generated::GaveUp(tried) => (
+            false,
+            Exit::Limit,
+            format!("incomplete: `{name}` cannot single out a solution in the first {tried} ways to fill it"),
+        ),
+    };
+    let mut report = Report { exit, text: text + "\n", ..run.report(&Answer { complete, ..answer.clone() }) };
+    report.set("unique", complete.then_some(false));
+    report.set("clues", None::<bool>);
+    if let Generated::Puzzle(puzzle) = generated {
+        report.set("unique", true);
+        report.set("clues", serde_json::json!(clues(instance, array, puzzle)));
+    }
+    report
+}
+
+/// The array, with only the clues known.
+fn clues(instance: &Instance, array: &VarArray, Puzzle { clues, .. }: &Puzzle) -> Data {
+    instance.array_value(array, &|var| Some(clues[clues.binary_search_by_key(&var, |clue| clue.var).ok()?].value))
+}
+
+/// Panels with their caption.
+type Figure = (&'static str, Vec<Panel>);
+
+/// The clues as a bare grid, if there are any.
+fn listing(instance: &Instance, array: &VarArray, puzzle: &Puzzle) -> Option<Figure> {
+    (!puzzle.clues.is_empty()).then(|| ("clues", vec![spelt_out(&array.name, clues(instance, array, puzzle))]))
+}
+
+fn write_figures(out: &mut Vec<u8>, format: Format, figures: impl Iterator<Item = Figure>) {
+    let mut terminal = Terminal::new(format.colour);
+    for (caption, panels) in figures {
+        out.extend(format!("{caption}:\n").bytes());
+        terminal.write(out, &panels);
+        out.push(b'\n');
     }
 }
 

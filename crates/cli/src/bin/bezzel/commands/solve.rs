@@ -69,6 +69,9 @@ impl Solve {
 
     fn solve(&self, run: &mut Run<'_>) -> Result<Report, Error> {
         run.will_write("--picture", self.picture.as_deref())?;
+        if self.unique {
+            run.treat_as_check();
+        }
         let solver = run.solver(self.solving.fit(self.engine)?, self.engine)?;
         keep_best_if_stopped(run, &solver);
         let mut picture = self.picture.as_deref().map(|path| Picture::new(path, run.problem, solver.instance()));

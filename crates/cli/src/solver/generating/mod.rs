@@ -1,12 +1,20 @@
 //! Makes puzzles: adds random clues until one solution is left, then drops each clue that the others imply.
+//!
+//! Posing a puzzle draws it. If `[show]` hides some of its clues, another is made of clues that can be seen, and failing
+//! that the clues are listed beside the drawing.
+
+mod drawing;
+mod signs;
 
 use bezzel_model::engine::{Question, Stopped};
 use bezzel_model::flat::{Choice, FlatModel, Lit, Role, VarId};
-use bezzel_model::{Domain, Lowering, VarArray};
+use bezzel_model::{Domain, Lowering, Panel, VarArray};
 use fastrand::Rng;
 use itertools::Itertools;
 
+use self::drawing::Drawer;
 use super::{Solver, ignore};
+use crate::stack::deep;
 use crate::trace::allowed_alone;
 use crate::{Answer, Error};
 
@@ -26,6 +34,12 @@ pub struct Puzzle {
     pub is_minimal: bool,
 }
 
+impl Puzzle {
+    fn new(clues: Vec<Choice>, solution: Vec<i64>) -> Self {
+        Self { clues, solution, is_minimal: false }
+    }
+}
+
 /// What [`Solver::generate`] came to.
 #[derive(Clone, Debug)]
 pub enum Generated {
@@ -43,16 +57,22 @@ impl Solver {
     /// Finds clues `array[...] == value` that single out one solution; with an objective, one of the optimal ones.
     /// The seed of the settings chooses the puzzle, and `answer` collects the work done.
     pub fn generate(&self, array: &VarArray, answer: &mut Answer) -> Result<Generated, Error> {
+        self.check_own(array)?;
+        deep(|| self.generate_here(array, answer))
+    }
+
+    fn check_own(&self, array: &VarArray) -> Result<(), Error> {
+        let is_own = self.instance.arrays().iter().any(|own| own.name == array.name && own.vars == array.vars);
+        is_own.then_some(()).ok_or_else(|| Error::invalid(format!("`{}` is an array of another problem", array.name)))
+    }
+
+    fn generate_here(&self, array: &VarArray, answer: &mut Answer) -> Result<Generated, Error> {
         let best = self.aside().checked_best(&mut ignore, answer)?;
         if !answer.complete {
             return Err(Stopped.into());
         }
         let Some(best) = best else { return Ok(Generated::Unsatisfiable) };
-        let mut solver = self.aside().at_optimum(answer.objective);
-        if let Some(prepared) = solver.options.engine.prepare(&solver.flat, &solver.options.settings)? {
-            solver = solver.with_engine(prepared);
-        }
-        let mut setter = Setter { solver, answer, random: Rng::with_seed(self.options.settings.seed) };
+        let mut setter = Setter::new(self.aside().at_optimum(answer.objective), answer)?;
         let vars = array.vars.clone().map(VarId).collect_vec();
         match setter.add_clues(&vars, best)? {
             Some(puzzle) => setter.drop_clues(puzzle).map(Generated::Puzzle),
@@ -60,18 +80,55 @@ impl Solver {
         }
     }
 
+    /// Draws a puzzle from [`Self::generate`] for a reader, so that no other solution fits the drawing. If `[show]` would
+    /// hide some of its clues, this may give another puzzle in its place.
+    pub fn pose(&self, array: &VarArray, puzzle: &Puzzle, answer: &mut Answer) -> Result<(Puzzle, Vec<Panel>), Error> {
+        self.check_puzzle(array, puzzle)?;
+        deep(|| {
+            let givens = self.givens(array)?;
+            let solver = self.aside().at_optimum(self.instance.judge().objective(&puzzle.solution));
+            let mut drawer = Drawer::new(&solver, array, &givens)?;
+            if drawer.is_unique_as_drawn(puzzle)? {
+                return Ok((puzzle.clone(), drawer.draw(puzzle)?));
+            }
+            let mut setter = Setter::new(solver.clone(), answer)?;
+            match setter.with_visible_clues(array, &mut drawer, puzzle.solution.clone())? {
+                Some(other) if drawer.is_unique_as_drawn(&other)? => drawer.draw(&other).map(|drawn| (other, drawn)),
+                _ => Ok((puzzle.clone(), drawer.draw_with_list(puzzle)?)),
+            }
+        })
+    }
+
+    fn check_puzzle(&self, array: &VarArray, puzzle: &Puzzle) -> Result<(), Error> {
+        self.check_own(array)?;
+        self.instance.check_values(&puzzle.solution)?;
+        let fits = |clue: &Choice| array.vars.contains(&clue.var.0) && puzzle.solution[clue.var.index()] == clue.value;
+        let fault = || Error::invalid(format!("a clue is not what the solution has in `{}`", array.name));
+        puzzle.clues.iter().all(fits).then_some(()).ok_or_else(fault)
+    }
+
     /// What a puzzle shows of the declared variables: its clues, and the values that the problem itself gives away.
     pub fn revealed(&self, array: &VarArray, puzzle: &Puzzle) -> Result<Vec<Option<i64>>, Error> {
+        self.check_puzzle(array, puzzle)?;
+        Ok(with_clues(&deep(|| self.givens(array))?, &puzzle.clues))
+    }
+
+    /// The values in `array` that the problem itself gives away.
+    fn givens(&self, array: &VarArray) -> Result<Vec<Option<i64>>, Error> {
         let flat = self.instance.lower(&Lowering { objective: false, separate: true }, &self.options.settings.stop)?;
         let mut domains = self.instance.domains().to_vec();
         for (var, allowed) in (0..flat.constraints.len()).filter_map(|index| allowed_alone(&flat, index)) {
             domains[var.index()] = domains[var.index()].intersect(&allowed);
         }
         let given = |(var, domain): (u32, &Domain)| domain.fixed().filter(|_| array.vars.contains(&var));
-        let mut values = (0..).zip(&domains).map(given).collect_vec();
-        puzzle.clues.iter().for_each(|clue| values[clue.var.index()] = Some(clue.value));
-        Ok(values)
+        Ok((0..).zip(&domains).map(given).collect())
     }
+}
+
+fn with_clues(givens: &[Option<i64>], clues: &[Choice]) -> Vec<Option<i64>> {
+    let mut values = givens.to_vec();
+    clues.iter().for_each(|clue| values[clue.var.index()] = Some(clue.value));
+    values
 }
 
 struct Setter<'a> {
@@ -84,7 +141,16 @@ fn lits(clues: &[Choice]) -> impl Iterator<Item = Lit> {
     clues.iter().map(|clue| Lit::equals(clue.var, clue.value))
 }
 
-impl Setter<'_> {
+impl<'a> Setter<'a> {
+    /// `solver` has no objective left.
+    fn new(mut solver: Solver, answer: &'a mut Answer) -> Result<Self, Error> {
+        if let Some(prepared) = solver.options.engine.prepare(&solver.flat, &solver.options.settings)? {
+            solver = solver.with_engine(prepared);
+        }
+        let random = Rng::with_seed(solver.options.settings.seed);
+        Ok(Self { solver, answer, random })
+    }
+
     /// A solution in which the literals hold, perhaps `near` another.
     fn find(&mut self, lits: impl Iterator<Item = Lit>, near: &[i64]) -> Result<Option<Vec<i64>>, Error> {
         let mut step = Answer::default();
@@ -115,7 +181,7 @@ impl Setter<'_> {
             if (seems_settled || open.is_empty())
                 && let Ok([solution]) = <[_; 1]>::try_from(self.find_two(&clues, &witness)?)
             {
-                return Ok(Some(Puzzle { clues, solution, is_minimal: false }));
+                return Ok(Some(Puzzle::new(clues, solution)));
             }
             if open.is_empty() {
                 return Ok(None);
@@ -170,6 +236,31 @@ impl Setter<'_> {
         Ok(puzzle)
     }
 
+    /// A puzzle whose clues can all be seen. While another solution has all that can be seen of this one, it takes over,
+    /// provided that it shows more.
+    fn with_visible_clues(
+        &mut self,
+        array: &VarArray,
+        drawer: &mut Drawer<'_>,
+        mut solution: Vec<i64>,
+    ) -> Result<Option<Puzzle>, Error> {
+        let mut shown_before = None;
+        loop {
+            let mut clues = Vec::new();
+            for clue in array.vars.clone().map(|var| Choice { var: VarId(var), value: solution[var as usize] }) {
+                clues.extend(drawer.is_visible(clue)?.then_some(clue));
+            }
+            if shown_before.replace(clues.len()) == Some(clues.len()) {
+                return Ok(None);
+            }
+            let (found, identity) = (self.find_two(&clues, &solution)?, self.solver.identity());
+            match found.into_iter().find(|other| identity.of(other).ne(identity.of(&solution))) {
+                Some(other) => solution = other,
+                None => return self.drop_clues(Puzzle::new(clues, solution)).map(Some),
+            }
+        }
+    }
+
     /// Looks for an assignment to the array that only one solution has.
     fn try_each_assignment(&mut self, vars: &[VarId]) -> Result<Generated, Error> {
         let mut projected = self.solver.flat().clone();
@@ -183,7 +274,7 @@ impl Setter<'_> {
         let mut examine = |values: &[i64]| {
             let clues = vars.iter().map(|&var| Choice { var, value: values[var.index()] }).collect_vec();
             let only = self.find_two(&clues, values).map(|found| found.into_iter().exactly_one().ok());
-            found = only.map(|only| only.map(|solution| Puzzle { clues, solution, is_minimal: false }));
+            found = only.map(|only| only.map(|solution| Puzzle::new(clues, solution)));
             tried += 1;
             if matches!(found, Ok(None)) && tried < MOST_ASSIGNMENTS { Ok(()) } else { Err(Stopped) }
         };
