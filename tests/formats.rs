@@ -140,7 +140,7 @@ fn every_command_takes_both_formats() {
         scratch.bezzel(&format!("count {file} -p shown=[1]")).exits(2).warns("no param");
     }
     scratch.bezzel("explain f.CNF --where 'x[3] and not x[1]'").ok().prints("clause (f.CNF:4)\n  1 -3 0");
-    scratch.bezzel("explain c.dlx --where 'option[1] and option[2]'").ok().prints(" item (c.dlx:2)");
+    scratch.bezzel("explain c.dlx --where 'option[1] and option[3]'").ok().prints(" (c.dlx:2)").prints("\nitem ");
 }
 
 #[test]

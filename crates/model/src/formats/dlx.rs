@@ -55,13 +55,12 @@ pub(super) fn ground(file: &File<'_>) -> Result<Instance, Error> {
     let chosen = variables(&mut instance, "option");
     let coloured = items.values().filter(|item| item.has_colours());
     let by_pairs = coloured.map(|item| item.options.len().pow(2) / 2).sum::<usize>() <= MOST_PAIRS;
-    let [primary, secondary, ignored] =
-        ["primary item", "secondary item", "option without a primary item"].map(Arc::from);
-    for item in items.values() {
+    for (name, item) in &items {
         let rule = item.rule(&mut instance.terms, &chosen, by_pairs)?;
-        file.demand(&mut instance, if item.bounds.is_some() { &primary } else { &secondary }, item.text, rule)?;
+        file.demand(&mut instance, &format!("item {name}").into(), item.text, rule)?;
     }
     // Knuth's programs ignore these, since they choose options only to cover primary items.
+    let ignored = Arc::from("option without a primary item");
     for option in idle {
         let rule = instance.terms.not(chosen[option]);
         file.demand(&mut instance, &ignored, options[option], rule)?;
