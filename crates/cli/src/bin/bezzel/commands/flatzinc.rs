@@ -3,16 +3,17 @@
 use std::fmt::Write;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bezzel::model::Instance;
+use bezzel::model::engine::EngineError;
 use bezzel::model::flat::{FlatModel, Hints};
 use bezzel::{Answer, Error, Observer, Status, Stopped};
 
 use crate::options::{Common, EngineName, Input, Solving};
-use crate::runs::{self, Report, Run, Times};
-use crate::session::Exit;
+use crate::runs::{self, Case, Frame, Report, Run, Times};
+use crate::session::{Exit, Watch, lock, supervise};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,15 +42,18 @@ pub struct FlatZinc {
     /// Ignore the search annotations
     #[arg(short, long)]
     free_search: bool,
-    /// How many threads may work [default: all cores]
+    /// How many threads may work; 0 means all cores, which is the default
     #[arg(short, long, value_name = "N")]
-    parallel: Option<NonZeroUsize>,
+    parallel: Option<usize>,
     /// Seed the random choices
     #[arg(short, long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
     random_seed: i128,
     /// Print statistics, as comments
     #[arg(short, long)]
     statistics: bool,
+    /// Tell of each improvement on stderr
+    #[arg(short, long)]
+    verbose: bool,
     /// End after this many milliseconds
     #[arg(short, long, value_name = "MS")]
     time_limit: Option<u64>,
@@ -62,17 +66,25 @@ impl FlatZinc {
     pub fn run(&self) -> ! {
         let input = Input { problem: self.file.clone(), ..Input::default() };
         let time_limit = self.time_limit.and_then(NonZeroU64::new).map(|limit| Duration::from_millis(limit.get()));
-        let common = Common { threads: self.parallel, time_limit, seed: self.random_seed as u64, ..Common::default() };
-        runs::for_each(&input, &common, |_| runs::single("flatzinc"), &|run| self.solve(run))
+        let threads = self.parallel.and_then(NonZeroUsize::new);
+        let common = Common { threads, time_limit, seed: self.random_seed as u64, ..Common::default() };
+        supervise(&common, |session| {
+            // A limit that strikes while the file is being read must also be reported in MiniZinc's terms.
+            let reading = Arc::new(Watch::new(session, 0, true, time_limit, Frame::bare(&common)));
+            reading.amend(Box::new(|report| Transcript::default().cut_short(report)));
+            let problem = session.watching(&reading, || runs::open_problem(&self.file));
+            let frame = Frame::bare(&common);
+            let case =
+                Case { batch: None, index: 0, is_last: true, lanes: 1, input: &input, time_limit, frame, problem };
+            runs::perform(session, case, &|run| self.solve(run));
+            Ok(())
+        })
     }
 
     fn solve(&self, run: &mut Run<'_>) -> Result<Report, Error> {
-        // MiniZinc takes any other exit code for an error, and reads from the output alone how far the search came.
-        let progress = run.progress().clone();
-        run.if_stopped(move |report| {
-            let has_printed = progress.solutions.load(std::sync::atomic::Ordering::Relaxed) > 0;
-            (report.exit, report.text) = (Exit::Answered, if has_printed { "" } else { UNKNOWN }.to_owned());
-        });
+        let transcript = Arc::<Mutex<Transcript>>::default();
+        let shared = transcript.clone();
+        run.if_stopped(move |report| lock(&shared).cut_short(report));
         let mut solver = run.solver(&Solving::default(), self.engine)?;
         let optimises = solver.flat().objective.is_some();
         let limit = match self.num_solutions {
@@ -87,8 +99,15 @@ impl FlatZinc {
             solver = solver.with_flat(FlatModel { hints, ..solver.flat().clone() });
         }
         let shows_improvements = optimises && (self.all_solutions || self.intermediate || self.num_solutions.is_some());
-        let mut printer = Printer { run, instance: solver.instance().clone(), shows_improvements, text: Vec::new() };
-        let answer = solver.search(limit, &mut printer)?;
+        let (instance, verbose) = (solver.instance().clone(), self.verbose);
+        let mut printer = Printer { run, instance, transcript: &transcript, shows_improvements, verbose };
+        let answer = match solver.search(limit, &mut printer) {
+            Err(Error::Engine(EngineError::TooLarge(limit))) if lock(&transcript).has_solution() => {
+                run.announce(&limit);
+                return Err(Stopped.into());
+            }
+            answer => answer?,
+        };
 
         let mut text = match answer.status {
             Status::Unknown => UNKNOWN,
@@ -104,34 +123,75 @@ impl FlatZinc {
     }
 }
 
+/// What has been printed and what is still owed. A run that is slow to stop is reported from this, by another thread.
+#[derive(Default)]
+struct Transcript {
+    /// The latest solution, until it is printed.
+    unprinted: Vec<u8>,
+    has_printed: bool,
+    /// Whether the last word has been said.
+    is_closed: bool,
+}
+
+impl Transcript {
+    fn has_solution(&self) -> bool {
+        self.has_printed || !self.unprinted.is_empty()
+    }
+
+    fn hold(&mut self, instance: &Instance, values: &[i64]) {
+        self.unprinted.clear();
+        instance.write_flatzinc(values, &mut self.unprinted);
+        self.unprinted.extend_from_slice(b"----------\n");
+    }
+
+    fn print(&mut self, write: impl FnOnce(&[u8])) {
+        if !self.is_closed {
+            write(&self.unprinted);
+            self.unprinted.clear();
+            self.has_printed = true;
+        }
+    }
+
+    /// MiniZinc takes any other exit code for an error, and reads from the output alone how far the search came.
+    fn cut_short(&mut self, report: &mut Report) {
+        report.exit = Exit::Answered;
+        report.text = if self.has_solution() { "" } else { UNKNOWN }.to_owned();
+        self.print(|solution| report.solutions = solution.to_vec());
+        self.is_closed = true;
+    }
+}
+
 struct Printer<'a, 'run> {
     run: &'a mut Run<'run>,
     instance: Arc<Instance>,
+    transcript: &'a Mutex<Transcript>,
     shows_improvements: bool,
-    text: Vec<u8>,
+    verbose: bool,
 }
 
 impl Printer<'_, '_> {
-    fn print(&mut self, values: &[i64]) {
-        self.text.clear();
-        self.instance.write_flatzinc(values, &mut self.text);
-        self.text.extend_from_slice(b"----------\n");
-        self.run.write(&self.text);
-        self.run.progress().solutions.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+    fn record(&mut self, values: &[i64], is_due: bool) {
+        let mut transcript = lock(self.transcript);
+        transcript.hold(&self.instance, values);
+        if is_due {
+            transcript.print(|solution| self.run.write(solution));
+            self.run.progress().solutions.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+        }
     }
 }
 
 impl Observer for Printer<'_, '_> {
     fn solution(&mut self, values: &[i64]) -> Result<(), Stopped> {
         if !self.shows_improvements {
-            self.print(values);
+            self.record(values, true);
         }
         Ok(())
     }
 
-    fn improvement(&mut self, values: &[i64], _: i64) {
-        if self.shows_improvements {
-            self.print(values);
+    fn improvement(&mut self, values: &[i64], objective: i64) {
+        self.record(values, self.shows_improvements);
+        if self.verbose {
+            self.run.announce(&format!("% the best so far is {objective}"));
         }
     }
 }
@@ -143,10 +203,44 @@ fn statistics(answer: &Answer, flat: &FlatModel, times: Times) -> String {
     line("solveTime", &times.solve.as_secs_f64());
     line("variables", &flat.variables.len());
     line("propagators", &flat.constraints.len());
-    line("method", &format_args!("{:?}", answer.method));
+    // MiniZinc itself reports a `method`, which is satisfy, minimize or maximize.
+    line("solveMethod", &format_args!("{:?}", answer.method));
     for (name, value) in [("objective", answer.objective), ("objectiveBound", answer.bound)] {
         value.inspect(|value| line(name, value));
     }
-    answer.stats.iter().for_each(|(name, count)| line(&name.replace(' ', "_"), &count));
+    for (name, count) in answer.stats.iter() {
+        // The SAT engine counts the variables of its formula, which must not hide the model's own figure.
+        line(if name == "variables" { "satVariables" } else { name }, &count);
+    }
     text + "%%%mzn-stat-end\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// All that is printed if the run is given up after these improvements, of which the first `printed` were shown.
+    fn output(improvements: &[i64], printed: usize) -> String {
+        let source = bezzel::model::Source::new("best.fzn", "var 1..9: x :: output_var; solve maximize x;");
+        let solver = bezzel::Solver::new(&bezzel::Problem::from_source(source).unwrap()).unwrap();
+        let (mut transcript, mut out, mut report) = (Transcript::default(), Vec::new(), Report::default());
+        for (place, &value) in improvements.iter().enumerate() {
+            transcript.hold(solver.instance(), &[value]);
+            if place < printed {
+                transcript.print(|solution| out.extend(solution));
+            }
+        }
+        transcript.cut_short(&mut report);
+        transcript.hold(solver.instance(), &[9]);
+        transcript.print(|_| panic!("nothing may follow the last word"));
+        out.extend(report.solutions);
+        String::from_utf8(out).unwrap() + &report.text
+    }
+
+    #[test]
+    fn a_run_that_is_too_slow_to_stop_still_prints_its_best_solution_once() {
+        assert_eq!(output(&[], 0), UNKNOWN);
+        assert_eq!(output(&[2, 5], 0), "x = 5;\n----------\n");
+        assert_eq!(output(&[2, 5], 2), "x = 2;\n----------\nx = 5;\n----------\n");
+    }
 }
