@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use bezzel::Error;
+use bezzel::render::one_line;
+use bezzel::{Error, write_file};
 use serde_json::json;
 
 use crate::options::Common;
@@ -34,8 +35,10 @@ impl MiniZinc {
             let folder = given.clone().map_or_else(user_folder, Ok)?;
             install(&folder)?;
             let condition = if given.is_some() { ", with that folder on MZN_SOLVER_PATH" } else { "" };
-            let news =
-                format!("installed in {}\nrun `minizinc --solver bezzel MODEL.mzn`{condition}\n", folder.display());
+            let news = format!(
+                "installed in {}\nrun `minizinc --solver bezzel MODEL.mzn`{condition}\n",
+                one_line(&folder.to_string_lossy())
+            );
             session.console.write(news.as_bytes());
             Ok(())
         })
@@ -53,12 +56,11 @@ fn user_folder() -> Result<PathBuf, Error> {
 }
 
 fn install(folder: &Path) -> Result<(), Error> {
-    let write = |path: PathBuf, text: &str| fs::write(&path, text).map_err(|cause| Error::file("write", &path, cause));
     let library = folder.join("bezzel-library");
     fs::create_dir_all(&library).map_err(|cause| Error::file("create", &library, cause))?;
     for (name, text) in LIBRARY.split("\n%%% ").skip(1).filter_map(|file| file.split_once('\n')) {
         let include = if name.starts_with("fzn_") { "include \"bezzel.mzn\";\n" } else { "" };
-        write(library.join(name.trim()), &format!("{include}{text}\n"))?;
+        write_file(&library.join(name.trim()), format!("{include}{text}\n"))?;
     }
     let program = env::current_exe().map_err(|cause| Error::file("find", Path::new("bezzel"), cause))?;
     let configuration = json!({
@@ -69,10 +71,10 @@ fn install(folder: &Path) -> Result<(), Error> {
         "executable": [program.to_string_lossy(), "flatzinc"],
         "mznlib": "bezzel-library",
         "tags": ["cp", "int"],
-        "stdFlags": ["-a", "-i", "-n", "-f", "-p", "-r", "-s", "-t"],
+        "stdFlags": ["-a", "-i", "-n", "-f", "-p", "-r", "-s", "-t", "-v"],
         "extraFlags": [["--engine", "The backtracker, or the SAT encoding", "opt:search:sat", "search"]],
         "supportsFzn": true,
         "needsSolns2Out": true,
     });
-    write(folder.join("bezzel.msc"), &format!("{configuration:#}\n"))
+    write_file(&folder.join("bezzel.msc"), format!("{configuration:#}\n"))
 }

@@ -1,5 +1,6 @@
 % The solver library that `bezzel minizinc --install` writes. Each line that starts with `%%%` begins a file.
 % It passes on the globals that bezzel has, and leaves the others to MiniZinc's own decompositions.
+% Parameters have the names that MiniZinc 2.10's standard library gives them, since it tells overloads apart by name.
 %%% bezzel.mzn
 predicate bezzel_all_different(array[int] of var int: x);
 predicate bezzel_all_different_reif(array[int] of var int: x, var bool: b);
@@ -35,67 +36,70 @@ function int: bezzel_start(set of int: index) = if card(index) = 0 then 1 else m
 %%% redefinitions.mzn
 include "nosets.mzn";
 %%% redefinitions-2.0.mzn
-predicate bool_clause_reif(array[int] of var bool: as, array[int] of var bool: bs, var bool: b);
-predicate array_int_maximum(var int: m, array[int] of var int: x);
-predicate array_int_minimum(var int: m, array[int] of var int: x);
-predicate array_float_maximum(var float: m, array[int] of var float: x);
-predicate array_float_minimum(var float: m, array[int] of var float: x);
+predicate bool_clause_reif(array[int] of var bool: xs, array[int] of var bool: ys, var bool: b);
+predicate array_int_maximum(var int: m, array[int] of var int: xs);
+predicate array_int_minimum(var int: m, array[int] of var int: xs);
+predicate array_float_maximum(var float: m, array[int] of var float: xs);
+predicate array_float_minimum(var float: m, array[int] of var float: xs);
 %%% fzn_all_different_int.mzn
-predicate fzn_all_different_int(array[int] of var int: x) = bezzel_all_different(x);
+predicate fzn_all_different_int(array[int] of var int: xs) = bezzel_all_different(xs);
 %%% fzn_all_different_int_reif.mzn
-predicate fzn_all_different_int_reif(array[int] of var int: x, var bool: b) = bezzel_all_different_reif(x, b);
+predicate fzn_all_different_int_reif(array[int] of var int: xs, var bool: b) = bezzel_all_different_reif(xs, b);
 %%% fzn_alldifferent_except_0.mzn
 predicate fzn_alldifferent_except_0(array[int] of var int: vs) = bezzel_all_different_except(vs, 0);
 %%% fzn_global_cardinality.mzn
-predicate fzn_global_cardinality(array[int] of var int: x, array[int] of int: cover, array[int] of var int: counts) =
-  bezzel_cardinality(x, cover, counts) /\ (card(array2set(cover)) < length(cover) -> sum(counts) <= length(x));
+predicate fzn_global_cardinality(array[int] of var int: xs, array[int] of int: cover, array[int] of var int: count) =
+  bezzel_cardinality(xs, cover, count) /\ (card(array2set(cover)) < length(cover) -> sum(count) <= length(xs));
 %%% fzn_global_cardinality_low_up.mzn
-predicate fzn_global_cardinality_low_up(array[int] of var int: x, array[int] of int: cover, array[int] of int: lbound,
-                                        array[int] of int: ubound) =
-  forall(i in index_set(cover))(lbound[i] <= ubound[i]) /\
-  bezzel_cardinality(x, cover, [let { var lbound[i]..max(lbound[i], ubound[i]): n } in n | i in index_set(cover)]);
+predicate fzn_global_cardinality_low_up(array[int] of var int: xs, array[int] of int: cover,
+                                        array[int] of int: lower_bound, array[int] of int: upper_bound) =
+  forall(i in index_set(cover))(lower_bound[i] <= upper_bound[i]) /\
+  bezzel_cardinality(xs, cover,
+    [let { var lower_bound[i]..max(lower_bound[i], upper_bound[i]): n } in n | i in index_set(cover)]);
 %%% fzn_nvalue.mzn
-predicate fzn_nvalue(var int: n, array[int] of var int: x) = bezzel_count_distinct(n, x);
+predicate fzn_nvalue(var int: n, array[int] of var int: xs) = bezzel_count_distinct(n, xs);
 %%% fzn_table_int.mzn
-predicate fzn_table_int(array[int] of var int: x, array[int, int] of int: t) =
-  if length(x) = 0 then true else bezzel_table(x, array1d(t)) endif;
+predicate fzn_table_int(array[int] of var int: xs, array[int, int] of int: tuples) =
+  if length(xs) = 0 then true else bezzel_table(xs, array1d(tuples)) endif;
 %%% fzn_table_int_reif.mzn
-predicate fzn_table_int_reif(array[int] of var int: x, array[int, int] of int: t, var bool: b) =
-  if length(x) = 0 then b else bezzel_table_reif(x, array1d(t), b) endif;
+predicate fzn_table_int_reif(array[int] of var int: xs, array[int, int] of int: tuples, var bool: b) =
+  if length(xs) = 0 then b else bezzel_table_reif(xs, array1d(tuples), b) endif;
 %%% fzn_table_bool.mzn
-predicate fzn_table_bool(array[int] of var bool: x, array[int, int] of bool: t) =
-  if length(x) = 0 then true else bezzel_table([bool2int(b) | b in x], [bool2int(b) | b in t]) endif;
+predicate fzn_table_bool(array[int] of var bool: xs, array[int, int] of bool: tuples) =
+  if length(xs) = 0 then true else bezzel_table([bool2int(b) | b in xs], [bool2int(b) | b in tuples]) endif;
 %%% fzn_lex_less_int.mzn
-predicate fzn_lex_less_int(array[int] of var int: x, array[int] of var int: y) = bezzel_lex(x, y, true);
+predicate fzn_lex_less_int(array[int] of var int: xs, array[int] of var int: ys) = bezzel_lex(xs, ys, true);
 %%% fzn_lex_lesseq_int.mzn
-predicate fzn_lex_lesseq_int(array[int] of var int: x, array[int] of var int: y) = bezzel_lex(x, y, false);
+predicate fzn_lex_lesseq_int(array[int] of var int: xs, array[int] of var int: ys) = bezzel_lex(xs, ys, false);
 %%% fzn_lex_less_bool.mzn
-predicate fzn_lex_less_bool(array[int] of var bool: x, array[int] of var bool: y) =
-  bezzel_lex([bool2int(b) | b in x], [bool2int(b) | b in y], true);
+predicate fzn_lex_less_bool(array[int] of var bool: xs, array[int] of var bool: ys) =
+  bezzel_lex([bool2int(b) | b in xs], [bool2int(b) | b in ys], true);
 %%% fzn_lex_lesseq_bool.mzn
-predicate fzn_lex_lesseq_bool(array[int] of var bool: x, array[int] of var bool: y) =
-  bezzel_lex([bool2int(b) | b in x], [bool2int(b) | b in y], false);
+predicate fzn_lex_lesseq_bool(array[int] of var bool: xs, array[int] of var bool: ys) =
+  bezzel_lex([bool2int(b) | b in xs], [bool2int(b) | b in ys], false);
 %%% fzn_inverse.mzn
 predicate fzn_inverse(array[int] of var int: f, array[int] of var int: invf) =
   bezzel_inverse(f, bezzel_start(index_set(f)), invf, bezzel_start(index_set(invf)));
 %%% fzn_circuit.mzn
 % In MiniZinc no node may follow itself, even if it is the only one.
-predicate fzn_circuit(array[int] of var int: x) = length(x) != 1 /\ bezzel_circuit(x, bezzel_start(index_set(x)));
+predicate fzn_circuit(array[int] of var int: xs) = length(xs) != 1 /\ bezzel_circuit(xs, bezzel_start(index_set(xs)));
 %%% fzn_circuit_reif.mzn
-predicate fzn_circuit_reif(array[int] of var int: x, var bool: b) =
-  if length(x) = 1 then not b else bezzel_circuit_reif(x, bezzel_start(index_set(x)), b) endif;
+predicate fzn_circuit_reif(array[int] of var int: xs, var bool: b) =
+  if length(xs) = 1 then not b else bezzel_circuit_reif(xs, bezzel_start(index_set(xs)), b) endif;
 %%% fzn_regular.mzn
-predicate fzn_regular(array[int] of var int: x, int: Q, int: S, array[int, int] of int: d, int: q0, set of int: F) =
-  bezzel_regular(x, Q, S, array1d(d), q0, F);
+predicate fzn_regular(array[int] of var int: xs, int: Q, int: S, array[int, int] of int: d, int: q0, set of int: F) =
+  bezzel_regular(xs, Q, S, array1d(d), q0, F);
 %%% fzn_regular_reif.mzn
-predicate fzn_regular_reif(array[int] of var int: x, int: Q, int: S, array[int, int] of int: d, int: q0, set of int: F,
+predicate fzn_regular_reif(array[int] of var int: xs, int: Q, int: S, array[int, int] of int: d, int: q0, set of int: F,
                            var bool: b) =
-  bezzel_regular_reif(x, Q, S, array1d(d), q0, F, b);
+  bezzel_regular_reif(xs, Q, S, array1d(d), q0, F, b);
 %%% fzn_disjunctive_strict.mzn
-predicate fzn_disjunctive_strict(array[int] of var int: s, array[int] of var int: d) = bezzel_no_overlap(s, d);
+predicate fzn_disjunctive_strict(array[int] of var int: start, array[int] of var int: duration) =
+  bezzel_no_overlap(start, duration);
 %%% fzn_disjunctive.mzn
 % A task of no length may stand inside another, as it may on a resource.
-predicate fzn_disjunctive(array[int] of var int: s, array[int] of var int: d) = bezzel_cumulative(s, d, [1 | t in s], 1);
+predicate fzn_disjunctive(array[int] of var int: start, array[int] of var int: duration) =
+  bezzel_cumulative(start, duration, [1 | t in start], 1);
 %%% fzn_diffn.mzn
 % MiniZinc allows negative sizes, and bezzel's constraint does not.
 predicate fzn_diffn(array[int] of var int: x, array[int] of var int: y, array[int] of var int: dx,
@@ -107,5 +111,6 @@ predicate fzn_diffn(array[int] of var int: x, array[int] of var int: y, array[in
       before \/ x[b] + dx[b] <= x[a] \/ y[b] + dy[b] <= y[a])
   endif;
 %%% fzn_cumulative.mzn
-predicate fzn_cumulative(array[int] of var int: s, array[int] of var int: d, array[int] of var int: r, var int: b) =
-  bezzel_cumulative(s, d, r, b);
+predicate fzn_cumulative(array[int] of var int: start, array[int] of var int: duration,
+                         array[int] of var int: resource, var int: capacity) =
+  bezzel_cumulative(start, duration, resource, capacity);
