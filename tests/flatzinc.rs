@@ -265,13 +265,215 @@ fn the_other_commands_take_flatzinc_and_the_kernel_fires_on_it() {
 }
 
 #[test]
-fn unbounded_integers_get_the_bounds_that_follow_or_are_refused() {
+fn flags_and_statistics_are_those_of_the_handbook() {
+    let scratch = Scratch::with("best.fzn", PAIRS.replace("satisfy", "maximize total"));
+    for engine in ["search", "sat"] {
+        let run = scratch.bezzel(&format!("flatzinc -p 0 -v -s --engine {engine} best.fzn")).ok();
+        let run = run.warns("the best so far is 5").prints("==========\n").prints("%%%mzn-stat: objective=5\n");
+        let names = run.out.lines().filter_map(|line| line.strip_prefix("%%%mzn-stat: ")?.split('=').next());
+        assert!(names.chain(["method", "flatTime", "paths", "nSolutions"]).all_unique(), "{}", run.out);
+    }
+}
+
+/// Nobody writes to the pipe, so the limit strikes while the file is being read.
+#[cfg(unix)]
+#[test]
+fn a_time_limit_during_reading_is_reported_as_unknown() {
+    let mut child = Scratch::new().command("flatzinc -t 1 /dev/stdin");
+    let mut child = child.current_dir("/").stdin(std::process::Stdio::piped()).spawn().unwrap();
+    let _open_pipe = child.stdin.take();
+    assert_eq!(crate::support::Ran::wait(child).ok().out, "=====UNKNOWN=====\n");
+}
+
+/// A ruler of 16 marks is found at once, and the shortest is not proved for days.
+#[cfg(unix)]
+#[test]
+fn a_signal_leaves_the_best_solution() {
+    use std::io::{BufRead, BufReader};
+    let pairs = || (0..16).tuple_combinations::<(_, _)>();
+    let text = format!(
+        "{}{}{}constraint fzn_all_different_int([{}]); solve minimize m15;",
+        (0..16).map(|at| format!("var 0..400: m{at} :: output_var;")).join(""),
+        pairs().map(|(a, b)| format!("var 1..400: d{a}_{b};")).join(""),
+        pairs().map(|(a, b)| format!("constraint int_plus(m{a}, d{a}_{b}, m{b});")).join(""),
+        pairs().map(|(a, b)| format!("d{a}_{b}")).join(", "),
+    );
+    let scratch = Scratch::with("ruler.fzn", text);
+    let mut child = scratch.command("flatzinc -v -p 1 ruler.fzn").spawn().unwrap();
+    let mut news = BufReader::new(child.stderr.take().unwrap()).lines();
+    let first = news.next().unwrap().unwrap();
+    crate::support::signal(&child, "TERM");
+    let lines = [first].into_iter().chain(news.map(Result::unwrap));
+    let best = lines.filter_map(|line| line.strip_prefix("% the best so far is ")?.parse::<i64>().ok()).last().unwrap();
+    let out = crate::support::Ran::wait(child).out;
+    let (_, length) = out.strip_suffix(";\n----------\n").and_then(|out| out.split_once("m15 = ")).expect(&out);
+    assert!(length.parse::<i64>().unwrap() <= best, "{out}");
+}
+
+/// The parameters of the predicates that our library replaces, as MiniZinc 2.10's standard library names them.
+const STANDARD_PARAMETERS: &[(&str, &str)] = &[
+    ("xs ys b", "bool_clause_reif"),
+    ("m xs", "array_int_maximum array_int_minimum array_float_maximum array_float_minimum"),
+    ("xs", "fzn_all_different_int fzn_circuit"),
+    ("xs b", "fzn_all_different_int_reif fzn_circuit_reif"),
+    ("vs", "fzn_alldifferent_except_0"),
+    ("xs cover count", "fzn_global_cardinality"),
+    ("xs cover lower_bound upper_bound", "fzn_global_cardinality_low_up"),
+    ("n xs", "fzn_nvalue"),
+    ("xs tuples", "fzn_table_int fzn_table_bool"),
+    ("xs tuples b", "fzn_table_int_reif"),
+    ("xs ys", "fzn_lex_less_int fzn_lex_lesseq_int fzn_lex_less_bool fzn_lex_lesseq_bool"),
+    ("f invf", "fzn_inverse"),
+    ("xs Q S d q0 F", "fzn_regular"),
+    ("xs Q S d q0 F b", "fzn_regular_reif"),
+    ("start duration", "fzn_disjunctive_strict fzn_disjunctive"),
+    ("x y dx dy", "fzn_diffn"),
+    ("start duration resource capacity", "fzn_cumulative"),
+];
+
+#[test]
+fn the_installed_library_names_its_parameters_as_the_standard_one_does() {
+    let scratch = Scratch::new();
+    scratch.bezzel("minizinc --install .").ok();
+    let files = std::fs::read_dir(scratch.path("bezzel-library")).unwrap();
+    let library = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).join("");
+    let signatures = library.split("predicate ").filter_map(|text| text.split(')').next()?.split_once('('));
+    let found = signatures.filter(|(name, _)| !name.starts_with("bezzel_")).map(|(name, parameters)| {
+        (name, parameters.split(": ").skip(1).filter_map(|rest| rest.split(',').next()).join(" "))
+    });
+    let expected = STANDARD_PARAMETERS
+        .iter()
+        .flat_map(|&(parameters, names)| names.split(' ').map(|name| (name, parameters.to_owned())));
+    assert_eq!(found.sorted().collect_vec(), expected.sorted().collect_vec());
+}
+
+#[test]
+fn unbounded_integers_get_the_bounds_that_follow() {
     let text = "var int: x :: output_var; var int: y :: output_var; var int: z :: output_var;
         constraint int_times(x, y, z); constraint int_le(-2, x); constraint int_lt(x, y);
         constraint int_lin_le([3, 1], [y, x], 4); solve satisfy;";
     assert_eq!(load(text, Arc::new(Search)).unwrap().count().unwrap(), 7u8.into());
-    let scratch = Scratch::with("open.fzn", text.replace("int_le(-2, x)", "int_le(-2, y)"));
-    scratch.bezzel("flatzinc open.fzn").exits(2).warns("`x` has no lower bound").warns("open.fzn:1:10");
+}
+
+/// Each of `x`, `y` and `z` is open to both sides, to one or to none. No solution may fall outside the ranges.
+#[test]
+fn the_bounds_that_follow_from_a_builtin_keep_all_its_solutions() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for (&(call, meaning), _) in BUILTINS.iter().cartesian_product(0..24) {
+        let limits = [(); 3].map(|()| [random.i64(-4..3), random.i64(2..5)].map(|end| random.bool().then_some(end)));
+        let (name, arguments) = call.strip_suffix(')').unwrap().split_once('(').unwrap();
+        let (form, b) = random.choice([("", true), ("_reif", true), ("_reif", false), ("_imp", false)]).unwrap();
+        let mut text = "var int: x :: output_var; var int: y :: output_var; var int: z :: output_var;
+            var bool: p; var bool: q; var bool: r; var bool: b;"
+            .to_owned();
+        for (name, [low, high]) in "xyz".chars().zip(limits) {
+            text.extend(low.map(|low| format!("constraint int_le({low}, {name});")));
+            text.extend(high.map(|high| format!("constraint int_le({name}, {high});")));
+        }
+        let call = if form.is_empty() { call.to_owned() } else { format!("{name}{form}({arguments}, b)") };
+        text += &format!("constraint {call}; constraint bool_eq(b, {b}); solve satisfy;");
+        let instance = match Problem::from_source(Source::new("test.fzn", &text)).unwrap().ground(&Default::default()) {
+            Err(error) if name == "int_pow" && error.to_string().contains("64 bits") => continue,
+            instance => instance.unwrap(),
+        };
+        let ranges = limits.map(|[low, high]| low.unwrap_or(-6)..=high.unwrap_or(6));
+        for (at, bits) in ranges.into_iter().multi_cartesian_product().cartesian_product(0..8) {
+            if form == "_imp" || meaning([at[0], at[1], at[2]], [1, 2, 4].map(|bit| bits & bit > 0)) == b {
+                assert!(
+                    at.iter().zip(instance.domains()).all(|(&value, domain)| domain.contains(value)),
+                    "{at:?} {text}"
+                );
+            }
+        }
+    }
+}
+
+/// `X` and `Y` are unbounded outputs, `H` is unbounded and hidden, and `p` and `q` are booleans.
+fn with_unbounded(constraints: &str, goal: &str) -> Scratch {
+    let declare = |name: &str, rest| if constraints.contains(name) { rest } else { "" };
+    let text = format!(
+        "{}{}{} var bool: p; var bool: q; {} solve {goal};",
+        declare("X", "var int: X :: output_var;"),
+        declare("Y", "var int: Y :: output_var;"),
+        declare("H", "var int: H;"),
+        constraints.split("; ").map(|call| format!("constraint {call};")).join("\n"),
+    );
+    Scratch::with("open.fzn", text)
+}
+
+const COINS: &str = "int_le(0, X); int_le(0, Y); int_lin_le([-3, -7], [X, Y], -25); int_plus(X, Y, H)";
+/// Its second solution lies beyond the assumed range.
+const NEAR_AND_FAR: &str = "int_eq_reif(X, 3, p); int_eq_reif(X, 5000000000000, q); bool_clause([p, q], [])";
+const ONLY_FAR: &str = "int_eq_reif(X, -5000000000000, p); int_eq_reif(X, 5000000000000, q); bool_clause([p, q], [])";
+
+#[test]
+fn what_holds_beyond_the_assumed_range_is_claimed() {
+    for (constraints, goal, count) in [
+        (COINS, "minimize H", 1),
+        ("bezzel_table([X, Y], [1, 2, 3, 4])", "satisfy", 2),
+        ("bezzel_circuit([X, Y, H], 1)", "satisfy", 2),
+        ("bezzel_inverse([X, Y], 1, [H, 2], 4)", "satisfy", 1),
+        ("bezzel_regular([X, Y], 2, 2, [1, 0, 2, 1], 2, {1})", "satisfy", 2),
+        ("bezzel_cardinality([p, q], [0, 1], [X, Y])", "satisfy", 3),
+        ("int_times(X, X, 49)", "satisfy", 2),
+        ("int_times(X, Y, 12)", "satisfy", 12),
+        ("int_le(5000000000000, X)", "minimize X", 1),
+        ("int_le(X, 7); int_le(H, X)", "maximize X", 1),
+        ("int_eq_reif(X, 3, p); int_eq_reif(X, 5, q); bool_clause([p, q], [])", "satisfy", 2),
+        ("set_in(X, 1..3); int_lt(X, H)", "satisfy", 3),
+        ("int_lt(X, 0); int_lt(0, X); int_le(X, Y)", "satisfy", 0),
+        ("bool_xor(p, q); bool_eq(p, q); int_le(X, Y)", "satisfy", 0),
+    ] {
+        let scratch = with_unbounded(constraints, goal);
+        assert_eq!(scratch.bezzel("count open.fzn --json").ok().counts(), [count], "{constraints}");
+        let end = if count == 0 { "=====UNSATISFIABLE=====\n" } else { "----------\n==========\n" };
+        assert!(scratch.bezzel("flatzinc -a open.fzn").ok().out.ends_with(end), "{constraints}");
+    }
+    assert_eq!(with_unbounded(COINS, "minimize H").bezzel("solve open.fzn --json").ok().result()["objective"], 4);
+}
+
+#[test]
+fn nothing_is_claimed_that_holds_only_within_the_assumed_range() {
+    for (constraints, goal, printed) in [
+        (NEAR_AND_FAR, "satisfy", "X = 3;\n----------\n"),
+        (NEAR_AND_FAR, "maximize X", "X = 3;\n----------\n"),
+        (ONLY_FAR, "satisfy", "=====UNKNOWN=====\n"),
+        (ONLY_FAR, "minimize X", "=====UNKNOWN=====\n"),
+    ] {
+        let scratch = with_unbounded(constraints, goal);
+        let run = scratch.bezzel("flatzinc -a -s open.fzn").ok();
+        assert!(run.out.starts_with(&format!("{printed}%%%")) && !run.out.contains("objectiveBound"), "{}", run.out);
+        for command in ["solve --all", "solve --unique", "count", "compare"] {
+            let result = scratch.bezzel(&format!("{command} open.fzn --json")).exits(3).result();
+            assert!(result["complete"] == false && result["count"].is_null() && result["bound"].is_null(), "{result}");
+        }
+        scratch.bezzel("trace open.fzn").exits(2).warns("needs bounds for `X`").warns("open.fzn:1:10");
+    }
+    let scratch = with_unbounded(ONLY_FAR, "satisfy");
+    scratch.bezzel("explain open.fzn").exits(3);
+    scratch.bezzel("count open.fzn --checkpoint saved.json").exits(2).warns("need bounds");
+    scratch.write("far.json", r#"{"X": 5000000000000}"#);
+    scratch.bezzel("check open.fzn --solution far.json").exits(2).warns("needs bounds for `X`");
+    assert_eq!(
+        with_unbounded("int_le(0, X)", "maximize X").bezzel("flatzinc open.fzn").ok().out,
+        "X = 2147483647;\n----------\n"
+    );
+}
+
+#[test]
+fn the_assumed_range_shrinks_until_the_arithmetic_fits() {
+    let scratch = with_unbounded("int_le(2, X); int_times(X, X, H); int_times(H, H, Y)", "minimize Y");
+    assert_eq!(scratch.bezzel("flatzinc open.fzn").ok().out, "X = 2;\nY = 16;\n----------\n==========\n");
+}
+
+#[test]
+fn small_values_are_found_in_a_wide_range() {
+    let text = "var int: x :: output_var; var int: y :: output_var; var int: z :: output_var;
+        var int: xx; var int: yy; var int: zz; constraint int_lt(0, x); constraint int_lt(x, y); constraint int_lt(0, z);
+        constraint int_times(x, x, xx); constraint int_times(y, y, yy); constraint int_times(z, z, zz);
+        constraint int_plus(xx, yy, zz); solve satisfy;";
+    assert_eq!(printed("", text), "3 4 5");
+    assert_eq!(printed("", &text.replace("satisfy", "minimize z")), "3 4 5");
 }
 
 #[test]

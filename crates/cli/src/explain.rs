@@ -76,6 +76,10 @@ pub fn explain(
 }
 
 fn shrink(solver: &Solver, conflict: &mut Conflict, progress: &(dyn Fn(&Conflict) + Sync)) -> Result<(), Error> {
+    if let Some(ranges) = solver.instance().assumed_ranges() {
+        // Fewer constraints might conflict only within the ranges.
+        return Err(EngineError::TooLarge(ranges).into());
+    }
     let settings = &solver.options().settings;
     let flat = &solver.instance().lower(&Lowering { objective: false, separate: true }, &settings.stop)?;
     let all = conflict.rules.clone();

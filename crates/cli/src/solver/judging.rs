@@ -77,7 +77,11 @@ impl Solver {
             }
             let domains = instance.domains().iter().zip(&given);
             let mut values = domains.map(|(domain, value)| value.unwrap_or(domain.min())).collect_vec();
-            if given.contains(&None) && self.stray_values(&values).next().is_none() {
+            let has_stray_value = self.stray_values(&values).next().is_some();
+            if has_stray_value {
+                instance.require_bounds("judging a value outside the ranges that are searched")?;
+            }
+            if given.contains(&None) && !has_stray_value {
                 values = self.complete(&given)?.unwrap_or(values);
             }
             let flaws = self.flaws(&mut instance.judge(), &values, None);

@@ -6,6 +6,7 @@ mod generating;
 mod judging;
 mod searching;
 mod series;
+mod unbounded;
 
 use std::sync::Arc;
 
@@ -199,7 +200,7 @@ impl Solver {
         sink: &mut dyn Sink,
         answer: &mut Answer,
     ) -> Result<Outcome, EngineError> {
-        let outcome = self.options.engine.run(&self.flat, question, &self.options.settings, sink)?;
+        let outcome = self.run_engine(question, sink)?;
         answer.record(&outcome);
         Ok(outcome)
     }

@@ -159,6 +159,7 @@ pub struct Tracer<'a> {
 impl<'a> Tracer<'a> {
     /// With `objective`, a problem that has one is traced by branch and bound.
     pub fn new(instance: &'a Instance, objective: bool, stop: &'a Stop) -> Result<Self, Error> {
+        instance.require_bounds("a trace")?;
         Ok(Self { instance, flat: instance.lower(&Lowering { objective, separate: true }, stop)?, stop })
     }
 

@@ -58,7 +58,7 @@ pub enum ValueOrder {
     NotRandom,
 }
 
-/// Declared variables that are all fixed before those of the next phase.
+/// Variables that are all fixed before those of the next phase.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Phase {
     /// The variables. One that an earlier phase names belongs to that phase.

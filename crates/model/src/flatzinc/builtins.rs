@@ -69,7 +69,17 @@ impl Builtin {
 
     /// Whether it is the constraint `name` itself, in no other form.
     pub fn is(self, name: &str) -> bool {
-        self.form == Form::Plain && self.definition.names.split(' ').next() == Some(name)
+        self.form == Form::Plain && self.name() == name
+    }
+
+    /// The first name of its predicate, whatever the form.
+    pub fn name(self) -> &'static str {
+        self.definition.names.split(' ').next().unwrap_or_default()
+    }
+
+    /// The boolean argument that the forms `_reif` and `_imp` add.
+    pub fn condition(self) -> Option<usize> {
+        (self.form != Form::Plain).then_some(self.definition.signature.len())
     }
 
     /// The argument whose value the others determine.

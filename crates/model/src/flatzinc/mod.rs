@@ -12,11 +12,13 @@ mod scanner;
 mod solve;
 mod statements;
 mod translate;
+mod unbounded;
 
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+pub(crate) use self::unbounded::Assumption;
 use crate::engine::Stop;
 use crate::flat::Sense;
 use crate::{Domain, Error, Instance, Place, Source};
@@ -34,15 +36,14 @@ struct File<'a> {
 
 struct Variable<'a> {
     name: &'a str,
-    /// A side without a bound reaches to the end of 64 bits.
     domain: Domain,
-    /// Whether the lower and the upper side have a bound.
-    is_bounded: [bool; 2],
+    /// Whether the domain is declared. Otherwise it is ours to choose.
+    is_bounded: bool,
     is_bool: bool,
 }
 
 /// An integer or a boolean, as 0 or 1.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Atom {
     Const(i64),
     Var(u32),
@@ -81,6 +82,11 @@ struct Linear {
 }
 
 impl File<'_> {
+    /// The variables that are declared without bounds.
+    fn unbounded(&self) -> impl Iterator<Item = u32> + '_ {
+        (0..).zip(&self.variables).filter(|(_, variable)| !variable.is_bounded).map(|(var, _)| var)
+    }
+
     fn is_boolean(&self, atom: Atom) -> bool {
         match atom {
             Atom::Const(value) => matches!(value, 0 | 1),
@@ -119,22 +125,31 @@ impl Call<'_> {
         self.arguments[place].atoms()[0]
     }
 
-    /// The call as a sum, if it is a linear equation or inequality.
+    /// The call's predicate as a sum, if it is linear. A disequality gives the equation that it denies.
     fn linear(&self) -> Option<Linear> {
-        let is = |name: &str| self.builtin.is(name);
-        let parts = match () {
-            () if is("int_eq") || is("int_le") => vec![(1, self.atom(0)), (-1, self.atom(1))],
-            () if is("int_lt") => vec![(1, self.atom(0)), (-1, self.atom(1)), (1, Atom::Const(1))],
-            () if is("int_plus") => vec![(1, self.atom(0)), (1, self.atom(1)), (-1, self.atom(2))],
-            () if is("int_lin_eq") || is("int_lin_le") => {
+        let (name, one) = (self.builtin.name(), Atom::Const(1));
+        let parts = match name {
+            "int_eq" | "int_ne" | "int_le" | "bool2int" => vec![(1, self.atom(0)), (-1, self.atom(1))],
+            "int_lt" => vec![(1, self.atom(0)), (-1, self.atom(1)), (1, one)],
+            "int_plus" => vec![(1, self.atom(0)), (1, self.atom(1)), (-1, self.atom(2))],
+            "bool_not" => vec![(1, self.atom(0)), (1, self.atom(1)), (-1, one)],
+            "int_lin_eq" | "int_lin_ne" | "int_lin_le" | "bool_lin_eq" => {
                 let (weights, items) = (self.arguments[0].atoms(), self.arguments[1].atoms());
                 let weights = weights.iter().map(|weight| weight.constant().unwrap_or_default());
                 (weights.len() == items.len())
                     .then(|| weights.zip(items.iter().copied()).chain([(-1, self.atom(2))]).collect())?
             }
-            () => return None,
+            "bool_clause" => {
+                let weighted =
+                    |weight, place: usize| self.arguments[place].atoms().iter().map(move |&item| (weight, item));
+                weighted(-1, 0)
+                    .chain(weighted(1, 1))
+                    .chain([(1 - self.arguments[1].atoms().len() as i64, one)])
+                    .collect()
+            }
+            _ => return None,
         };
-        Some(Linear { parts, is_equation: is("int_eq") || is("int_plus") || is("int_lin_eq") })
+        Some(Linear { parts, is_equation: !matches!(name, "int_le" | "int_lt" | "int_lin_le" | "bool_clause") })
     }
 }
 
@@ -145,7 +160,5 @@ fn place_of(source: &Source, part: &str) -> Place {
 }
 
 pub(crate) fn read(source: &Source, stop: &Stop) -> Result<Instance, Error> {
-    let mut file = statements::read(source, stop)?;
-    bounds::infer(&mut file, source, stop)?;
-    translate::instance(&file, source, stop)
+    unbounded::instance(statements::read(source, stop)?, source, stop)
 }

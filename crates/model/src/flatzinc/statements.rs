@@ -119,7 +119,7 @@ impl<'a> Reader<'a> {
         } else if is_var {
             limits::VARIABLES.check(self.file.variables.len() as u128 + length.unwrap_or(1) as u128)?;
             let mut declare = || {
-                let is_bounded = [domain.is_some(); 2];
+                let is_bounded = domain.is_some();
                 let domain = domain.clone().unwrap_or(Domain::range(i64::MIN, i64::MAX));
                 self.file.variables.push(Variable { name, domain, is_bounded, is_bool });
                 Atom::Var(self.file.variables.len() as u32 - 1)
@@ -171,7 +171,7 @@ impl<'a> Reader<'a> {
             match atom {
                 Atom::Var(var) => {
                     let variable = &mut self.file.variables[var as usize];
-                    (variable.domain, variable.is_bounded) = (variable.domain.intersect(&domain), [true; 2]);
+                    (variable.domain, variable.is_bounded) = (variable.domain.intersect(&domain), true);
                 }
                 Atom::Const(constant) if domain.contains(constant) => {}
                 Atom::Const(_) => {

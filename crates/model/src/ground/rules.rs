@@ -82,6 +82,7 @@ impl<'p> Interpreter<'p> {
             rules,
             goal,
             hints,
+            assumption: None,
             source: Some(Origins { problem: problem.clone(), params: self.params.clone(), constants, stop: self.stop }),
         }
     }

@@ -36,6 +36,8 @@ pub struct Instance {
     pub(crate) hints: Hints,
     /// What `[show]` and `[symmetry]` need, if the instance came from a problem file.
     pub(crate) source: Option<Origins>,
+    /// The ranges that stand in for the bounds that a FlatZinc file lacks.
+    pub(crate) assumption: Option<std::sync::Arc<crate::flatzinc::Assumption>>,
 }
 
 #[derive(Clone, Debug)]

@@ -30,6 +30,7 @@ pub(super) fn instance(file: &File<'_>, source: &Source, stop: &Stop) -> Result<
         goal: None,
         hints: Hints::default(),
         source: None,
+        assumption: None,
     };
     let count = file.variables.len();
     let mut translator = Translator {
@@ -191,7 +192,7 @@ impl<'a> Translator<'a> {
     }
 
     fn define(&mut self, var: u32, call: &Call<'a>) -> Result<(), Error> {
-        let (value, defined) = match call.linear().filter(|_| call.builtin.result().is_none()) {
+        let (value, defined) = match call.builtin.result().is_none().then(|| call.linear()).flatten() {
             Some(Linear { parts, .. }) => {
                 let sign = -parts.iter().find(|part| part.1 == Atom::Var(var)).map_or(1, |part| part.0);
                 let others = parts.into_iter().filter(|part| part.1 != Atom::Var(var));
