@@ -47,7 +47,7 @@ pub use error::Error;
 pub use expect::check_expect;
 pub use explain::{Conflict, Explanation, explain};
 pub use files::{read_answers, read_params, read_source, write_file};
-pub use formula::Exported;
+pub use formula::{Exported, ExportedCover};
 pub use long_run::{Part, PartSum, merge, read_parts};
 pub use num_bigint::BigUint;
 pub use problem::Problem;

@@ -48,7 +48,7 @@ impl Check {
 
 fn measure(run: &Run<'_>, solver: &Solver) -> Result<Report, Error> {
     let (instance, flat) = (solver.instance(), solver.flat());
-    run.problem.expects()?;
+    run.problem.expects_until(run.stop())?;
     let maps = instance.symmetries(run.stop())?.len();
     let (variables, aux) = (flat.declared(), flat.declared() - flat.decisions().count());
     let sense =

@@ -183,6 +183,7 @@ impl Run<'_> {
     /// Grounds the problem.
     pub fn instance(&mut self) -> Result<Arc<Instance>, Error> {
         let instance = self.problem.ground(self.stop())?;
+        instance.assumed_ranges().inspect(|ranges| self.announce(&format!("note: {ranges}")));
         self.kept.push(Box::new(instance.clone()));
         self.loaded = Some(Instant::now());
         Ok(instance)
