@@ -93,3 +93,11 @@ fn a_stop_is_not_taken_for_a_fault_of_a_symmetry_map() {
     let ran = scratch.bezzel("count p.toml -p n=1..2 -j 1 --up-to-symmetry --method memo --time-limit 300ms --json");
     assert_eq!(ran.exits(3).lines("result").len(), 2);
 }
+
+#[test]
+fn the_limit_ends_the_loop_of_an_expect() {
+    let expect = "for = 'n in [sum(i * j for i in 1..7000 for j in 1..7000)]'\ncount = [3]";
+    let scratch = Scratch::with("p.toml", format!("[params]\nn = 1\n[vars]\nx = '1..3'\n[[expect]]\n{expect}"));
+    let results = scratch.bezzel("check p.toml -p n=1..2 -j 1 --time-limit 200ms --json").exits(3).lines("result");
+    assert_eq!([&results[0]["stopped_by"], &results[1]["stopped_by"]], ["time_limit"; 2]);
+}

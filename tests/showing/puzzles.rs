@@ -114,6 +114,22 @@ fn a_wall_whose_number_is_withheld_stays_a_wall() {
 }
 
 #[test]
+fn a_wall_that_the_array_itself_places_stays_a_wall_too() {
+    let text = r#"[vars]
+        bulb = { index = "1..4", domain = "bool" }
+        num = { index = "1..4", domain = "-1..1" }
+        [constraints]
+        walls = "(num[i] >= 0) == (i % 2 == 1) for i in 1..4"
+        bulbs = ["num[i] == bulb[i + 1] and not bulb[i] for i in [1, 3]", "count(bulb) == 1"]
+        [show]
+        g = "[[num[i] if num[i] >= 0 else 'o' if bulb[i] else '.' for i in 1..4]]""#;
+    let scratch = Scratch::with("p.toml", text);
+    let puzzle = cells(&figure(&scratch.bezzel("generate p.toml --clues num").ok().out, "puzzle:"));
+    assert_eq!(puzzle.iter().map(|cell| cell == ".").collect_vec(), [false, true, false, true]);
+    assert_unique_as_drawn(&scratch, "p.toml", "num");
+}
+
+#[test]
 fn the_numbers_under_a_shading_stay_in_the_puzzle() {
     let out = bezzel("generate hitori --clues shaded --hide-solution").ok().out;
     assert_eq!(figure(&out, "puzzle:")[0], ["3", "6", "5", "2", "4", "4"]);

@@ -5,11 +5,12 @@
 
 use bezzel_model::engine::{Question, Stopped};
 use bezzel_model::flat::Choice;
-use bezzel_model::{Data, Panel, Presenter, VarArray};
+use bezzel_model::{Panel, Presenter, VarArray};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Puzzle, lits, signs, with_clues};
+use super::signs::{self, Signs, WITHHELD, part_of};
+use super::{Puzzle, lits, with_clues};
 use crate::render::{Sight, Spot, label, spelt_out};
 use crate::{Answer, Error, Solver};
 
@@ -30,7 +31,7 @@ pub struct Drawer<'a> {
     givens: &'a [Option<i64>],
     /// The drawing without clues.
     empty: Vec<Panel>,
-    signs: FxHashMap<Spot, Data>,
+    signs: Signs,
     /// The cell of each variable of the array, if a panel shows it as it is.
     own_cells: Vec<Spot>,
     is_visible: FxHashMap<Choice, bool>,
@@ -50,10 +51,15 @@ impl<'a> Drawer<'a> {
     /// The puzzle as `[show]` draws it.
     pub fn draw(&mut self, puzzle: &Puzzle) -> Result<Vec<Panel>, Error> {
         let mut panels = self.show(&puzzle.clues)?;
-        let solved = self.presenter.show_partial(&puzzle.solution.iter().copied().map(Some).collect_vec())?;
+        let solution = puzzle.solution.iter().copied().map(Some).collect_vec();
+        let solved = self.presenter.show_partial(&solution)?;
         // The samples may have missed that a cell can be blank, and no sign may contradict the solution.
-        for (spot, sign) in self.signs.iter().filter(|(spot, _)| spot.sight(&solved) != Sight::Blank) {
+        for (spot, sign) in self.signs.fixed.iter().filter(|(spot, _)| spot.sight(&solved) != Sight::Blank) {
             spot.fill(&mut panels, sign);
+        }
+        let layout = self.presenter.show_partial(&part_of(&solution, self.array, true))?;
+        for spot in self.signs.shared.iter().filter(|spot| matches!(spot.sight(&layout), Sight::Text(_))) {
+            spot.fill(&mut panels, &WITHHELD.into());
         }
         Ok(panels)
     }
@@ -98,7 +104,7 @@ impl<'a> Drawer<'a> {
         let panels = self.show(clues)?;
         let news = |spot: Spot| {
             let Sight::Text(text) = spot.sight(&panels) else { return None };
-            let is_sign = self.signs.get(&spot).is_some_and(|sign| label(sign) == text);
+            let is_sign = self.signs.fixed.get(&spot).is_some_and(|sign| label(sign) == text);
             (!is_sign && spot.sight(&self.empty) != Sight::Text(text.clone())).then(|| (spot, text.into_owned()))
         };
         Ok(Spot::all(&panels).into_iter().filter_map(news).collect())

@@ -1,7 +1,7 @@
 //! What a puzzle draws in the cells of `[show]` that its clues leave open.
 //!
 //! An open cell is usually left blank, but that must not turn one kind of cell into another, such as a wall whose number
-//! is withheld into floor. The kinds are found by drawing sample assignments, which need not be solutions, so the signs
+//! is withheld into floor. The kinds are found by drawing sample assignments, which need not be solutions, so the kinds
 //! give nothing of the solution away.
 
 use bezzel_model::{Data, Instance, Panel, Presenter, VarArray};
@@ -39,14 +39,26 @@ struct Cell {
     follows_others: bool,
 }
 
-/// The sign for each open cell of `empty` that needs one. That is the drawing of the `givens` alone.
+/// The sign for a cell that holds something which is withheld.
+pub const WITHHELD: &str = "?";
+
+/// What to draw in the open cells.
+pub struct Signs {
+    /// The cells that have the same sign in every puzzle.
+    pub fixed: FxHashMap<Spot, Data>,
+    /// The cells that the clues' array may fill or leave to other variables, as when it says where the walls are. Where
+    /// it fills one, that must not look like one that is left.
+    pub shared: Vec<Spot>,
+}
+
+/// The signs for `empty`, which is the drawing of the `givens` alone.
 pub fn find(
     instance: &Instance,
     presenter: &mut Presenter<'_>,
     array: &VarArray,
     givens: &[Option<i64>],
     empty: &[Panel],
-) -> Result<FxHashMap<Spot, Data>, Error> {
+) -> Result<Signs, Error> {
     let spots = Spot::all(empty).into_iter().filter(|spot| spot.is_cell());
     let mut cells = spots
         .filter(|spot| !matches!(spot.sight(empty), Sight::Text(_)))
@@ -62,10 +74,7 @@ pub fn find(
         let panels = presenter.show_partial(&values)?;
         cells.iter_mut().for_each(|cell| cell.note(&panels));
         if sample % SPLIT_EVERY == 0 {
-            let mut part = |of_array: bool| {
-                let keep = |(var, value): (u32, &Option<i64>)| value.filter(|_| array.vars.contains(&var) == of_array);
-                presenter.show_partial(&(0..).zip(&values).map(keep).collect_vec())
-            };
+            let mut part = |of_array: bool| presenter.show_partial(&part_of(&values, array, of_array));
             let (by_array, by_others) = (part(true)?, part(false)?);
             for cell in &mut cells {
                 cell.follows_array &= cell.spot.sight(&by_array) != Sight::Open;
@@ -73,7 +82,14 @@ pub fn find(
             }
         }
     }
-    Ok(cells.chunk_by(|a, b| a.spot.panel == b.spot.panel).flat_map(signs_of_panel).collect())
+    let fixed = cells.chunk_by(|a, b| a.spot.panel == b.spot.panel).flat_map(signs_of_panel).collect();
+    cells.retain(|cell| cell.may_be_blank && !cell.follows_array && !cell.follows_others);
+    Ok(Signs { fixed, shared: cells.into_iter().map(|cell| cell.spot).collect() })
+}
+
+/// The values of `array` alone, or else those of all the other variables.
+pub fn part_of(values: &[Option<i64>], array: &VarArray, of_array: bool) -> Vec<Option<i64>> {
+    (0..).zip(values).map(|(var, value)| value.filter(|_| array.vars.contains(&var) == of_array)).collect()
 }
 
 impl Cell {
@@ -114,7 +130,7 @@ fn signs_of_panel(cells: &[Cell]) -> Vec<(Spot, Data)> {
     let blank_kind = cells.iter().map(kind).min();
     let sign = |cell: &Cell| match shade.and_then(|shade| cell.under(shade)) {
         Some(under) => Some(under.clone()),
-        None => (Some(kind(cell)) > blank_kind).then(|| "?".into()),
+        None => (Some(kind(cell)) > blank_kind).then(|| WITHHELD.into()),
     };
     cells.iter().filter_map(|cell| Some((cell.spot.clone(), sign(cell)?))).collect()
 }
