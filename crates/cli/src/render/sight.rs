@@ -26,8 +26,8 @@ pub(crate) struct Spot {
     path: Vec<usize>,
 }
 
-/// The parts of a panel that are drawn as text. Regions show only where they differ, and the bars of a chart are scaled,
-/// so no value can be read off either.
+/// The parts of a panel that are drawn as text. Regions show only where they differ, and the bars of a chart are
+/// scaled, so no value can be read off either.
 fn parts(panel: &Panel) -> [Option<&Data>; 4] {
     let Panel { style, value, notes, top, left, .. } = panel;
     match style {

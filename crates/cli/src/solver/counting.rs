@@ -19,6 +19,7 @@ impl Solver {
 
     /// Predicts the search engine's count and the time that it would take, from a few seconds of random probing.
     pub fn estimate(&self) -> Result<Estimate, Error> {
+        self.instance.require_bounds("an estimate")?;
         if self.flat.objective.is_some() {
             let error = Error::invalid("the number of optimal solutions cannot be estimated without the optimum");
             return Err(error.help("drop the objective with --no-objective, and perhaps bound it with --where"));

@@ -18,8 +18,8 @@ impl Interpreter<'_> {
                     Error::new("a filter may depend on variables only in sum, count, all, any or a whole constraint");
                 return self.locate(
                     error.help(
-                        "write `count(condition for ...)` for a length, or keep every item with a stand-in that changes nothing, \
-                         as in `product(e if condition else 1 for ...)`",
+                        "write `count(condition for ...)` for a length, or keep every item with a stand-in that changes \
+                         nothing, as in `product(e if condition else 1 for ...)`",
                     ),
                     filtered.span,
                 );

@@ -25,8 +25,8 @@ pub(super) const OPERATORS: &[(&str, &str)] = &[
 /// MiniZinc's and C's division rounds towards 0, and their remainder has the sign of the dividend.
 const DIV: &str = "division is written `a // b`, which rounds down; to round towards 0 as `div` does, write \
                    `abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)`";
-const MOD: &str = "the remainder is written `a % b`, which has the sign of `b`; for the sign of `a` as with `mod`, write \
-                   `abs(a) % abs(b) * (-1 if a < 0 else 1)`";
+const MOD: &str = "the remainder is written `a % b`, which has the sign of `b`; for the sign of `a` as with `mod`, \
+                   write `abs(a) % abs(b) * (-1 if a < 0 else 1)`";
 
 /// The message for a character that starts no token.
 pub(super) fn character(found: char) -> Option<&'static str> {
@@ -140,9 +140,10 @@ pub(super) fn function(word: &str) -> Option<&'static str> {
         "lex_lesseq" => "lists of one length compare lexicographically: write `xs <= ys`",
         "element" => "a subscript may be a variable: write `xs[i]`, where a list counts from 1",
         "subcircuit" => {
-            "`circuit` visits every place; for one loop or none, where `next` has the index and the domain `1..n` and a place \
-             that is left out points to itself, declare `step = { index = \"1..n\", domain = \"1..n\", aux = true }` and \
-             write `all_different(next) and count(next[i] != i and step[next[i]] <= step[i] for i in 1..n) <= 1`"
+            "`circuit` visits every place; for one loop or none, where `next` has the index and the domain `1..n` and \
+             a place that is left out points to itself, declare \
+             `step = { index = \"1..n\", domain = \"1..n\", aux = true }` and write \
+             `all_different(next) and count(next[i] != i and step[next[i]] <= step[i] for i in 1..n) <= 1`"
         }
         "array1d" => "write `flatten(xs)`, which counts from 1",
         "array2d" => "write `reshape(xs, rows, columns)`, with the numbers of each; both count from 1",

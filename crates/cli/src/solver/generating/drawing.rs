@@ -1,7 +1,8 @@
 //! Draws a puzzle through `[show]`, and proves that the drawing alone leaves one solution.
 //!
 //! The reader knows the problem, and takes each cell that is filled as it stands. A blank tells nothing, since an open
-//! cell looks the same. So a clue may be lost on the way: its value is drawn as a blank, or like another, or not at all.
+//! cell looks the same. So a clue may be lost on the way: its value is drawn as a blank, or like another, or not at
+//! all.
 
 use bezzel_model::engine::{Question, Stopped};
 use bezzel_model::flat::Choice;

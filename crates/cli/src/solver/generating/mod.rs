@@ -1,7 +1,7 @@
 //! Makes puzzles: adds random clues until one solution is left, then drops each clue that the others imply.
 //!
-//! Posing a puzzle draws it. If `[show]` hides some of its clues, another is made of clues that can be seen, and failing
-//! that the clues are listed beside the drawing.
+//! Posing a puzzle draws it. If `[show]` hides some of its clues, another is made of clues that can be seen, and
+//! failing that the clues are listed beside the drawing.
 
 mod drawing;
 mod signs;
@@ -80,8 +80,8 @@ impl Solver {
         }
     }
 
-    /// Draws a puzzle from [`Self::generate`] for a reader, so that no other solution fits the drawing. If `[show]` would
-    /// hide some of its clues, this may give another puzzle in its place.
+    /// Draws a puzzle from [`Self::generate`] for a reader, so that no other solution fits the drawing. If `[show]`
+    /// would hide some of its clues, this may give another puzzle in its place.
     pub fn pose(&self, array: &VarArray, puzzle: &Puzzle, answer: &mut Answer) -> Result<(Puzzle, Vec<Panel>), Error> {
         self.check_puzzle(array, puzzle)?;
         deep(|| {
@@ -236,8 +236,8 @@ impl<'a> Setter<'a> {
         Ok(puzzle)
     }
 
-    /// A puzzle whose clues can all be seen. While another solution has all that can be seen of this one, it takes over,
-    /// provided that it shows more.
+    /// A puzzle whose clues can all be seen. While another solution has all that can be seen of this one, it takes
+    /// over, provided that it shows more.
     fn with_visible_clues(
         &mut self,
         array: &VarArray,

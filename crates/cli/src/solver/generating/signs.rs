@@ -1,8 +1,8 @@
 //! What a puzzle draws in the cells of `[show]` that its clues leave open.
 //!
-//! An open cell is usually left blank, but that must not turn one kind of cell into another, such as a wall whose number
-//! is withheld into floor. The kinds are found by drawing sample assignments, which need not be solutions, so the kinds
-//! give nothing of the solution away.
+//! An open cell is usually left blank, but that must not turn one kind of cell into another, such as a wall whose
+//! number is withheld into floor. The kinds are found by drawing sample assignments, which need not be solutions, so
+//! the kinds give nothing of the solution away.
 
 use bezzel_model::{Data, Instance, Panel, Presenter, VarArray};
 use fastrand::Rng;
