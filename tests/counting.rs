@@ -210,3 +210,25 @@ fn distances_and_squares_are_counted_right() {
     let ran = run("count --method backtrack", 300, sides, &["x[1] < x[2]", "x[1] * x[1] + x[2] ** 2 == x[3] ** 2"]);
     assert_counts(ran, &triples.count().to_string(), "backtrack");
 }
+
+#[test]
+fn an_estimate_from_lopsided_probes_is_unknown_and_has_no_time() {
+    let monotone = r#"
+        [vars]
+        f = { index = "0..127", domain = "bool" }
+        [constraints]
+        monotone = "f[s] -> f[s + 2**b] for s in 0..127 for b in 0..6 if s // 2**b % 2 == 0"
+        "#;
+    let scratch = Scratch::with("monotone.toml", monotone);
+    let estimate =
+        scratch.bezzel("count monotone.toml --estimate --method kernel --json").ok().result()["estimate"].take();
+    assert!(["count", "high", "seconds"].iter().all(|field| estimate[field].is_null()), "{estimate}");
+    // OEIS A000372.
+    assert!(estimate["low"].as_str().unwrap().parse::<u64>().unwrap() <= 2_414_682_040_998);
+    scratch.bezzel("count monotone.toml --estimate --method backtrack").ok().prints("unknown, at least");
+}
+
+#[test]
+fn a_forecast_is_called_one() {
+    bezzel("count queens -p n=14 --stats").ok().warns("forecast");
+}

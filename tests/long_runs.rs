@@ -1,5 +1,6 @@
 //! Parts, `merge` and checkpoints.
 
+use std::process::Stdio;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -22,8 +23,22 @@ fn read(scratch: &Scratch, name: &str) -> String {
     std::fs::read_to_string(scratch.path(name)).unwrap_or_default()
 }
 
-fn finished_units(scratch: &Scratch) -> Value {
-    serde_json::from_str::<Value>(&read(scratch, "saved")).unwrap_or_default()["record"]["finished"].take()
+/// What the checkpoint says of the work.
+fn progress(scratch: &Scratch) -> Value {
+    serde_json::from_str::<Value>(&read(scratch, "saved")).unwrap_or_default()["record"]["progress"].take()
+}
+
+fn has_sum(scratch: &Scratch) -> bool {
+    progress(scratch)["sum"].as_str().is_some_and(|sum| sum != "0")
+}
+
+/// Runs a count until its checkpoint has some finished work, and kills it.
+fn interrupt(scratch: &Scratch, arguments: &str) {
+    let mut child = scratch.command(&format!("count {arguments} --checkpoint saved")).spawn().unwrap();
+    wait_until(|| has_sum(scratch) || child.try_wait().unwrap().is_some());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(has_sum(scratch), "{arguments}");
 }
 
 fn wait_until(mut condition: impl FnMut() -> bool) {
@@ -45,6 +60,9 @@ fn parts_merge_to_the_count_by_every_method() {
         ("langford -p n=11 --up-to-symmetry", 17792),
         ("langford -p n=30", 0),
         ("golomb-ruler -p n=6", 8),
+        ("pentominoes -p h=3 -p w=20", 8),
+        ("latin-squares -p n=6", 9408),
+        ("map-colouring --engine sat", scratch.bezzel("count map-colouring --json").ok().counts()[0]),
     ] {
         for parts in [1, 5] {
             let files = run_parts(&scratch, arguments, parts);
@@ -81,7 +99,7 @@ fn merge_refuses_anything_but_each_part_once() {
     let good = read(&scratch, "part-5.json");
     with_last(&good[..good.len() / 2], "last.json:1:");
     with_last(&good.replace(r#""sum":""#, r#""sum":"1"#), "damaged");
-    with_last(&good.replace(r#""format":1"#, r#""format":2"#), "format 2");
+    with_last(&good.replace(r#""format":2"#, r#""format":3"#), "format 3");
 }
 
 /// Parts come from other machines and other builds, whose hashes must be the same.
@@ -124,10 +142,10 @@ fn a_count_killed_twenty_times_resumes_to_the_exact_number() {
     let count = "count queens -p n=13 --method backtrack --checkpoint saved";
     let (mut random, mut kills) = (fastrand::Rng::with_seed(8), 0);
     while kills < 20 {
-        let before = finished_units(&scratch);
+        let before = progress(&scratch);
         let mut child = scratch.command(&format!("{count} -j {}", random.u32(1..=2))).spawn().unwrap();
         // Every other run gets as far as a save.
-        wait_until(|| kills % 2 == 0 || finished_units(&scratch) != before || child.try_wait().unwrap().is_some());
+        wait_until(|| kills % 2 == 0 || progress(&scratch) != before || child.try_wait().unwrap().is_some());
         std::thread::sleep(Duration::from_millis(random.u64(..60)));
         child.kill().unwrap();
         let ran = Ran::wait(child);
@@ -149,8 +167,44 @@ fn a_finished_checkpoint_answers_without_the_work() {
         assert_eq!(ran.counts(), [14200]);
         ran.result()["stats"]["nodes"].as_u64().unwrap_or(0)
     };
-    let (first, second) = (nodes(), nodes());
-    assert!(second < first / 2, "{first}, then {second}");
+    assert!(nodes() > 0);
+    assert_eq!((nodes(), &progress(&scratch)["count"]), (0, &json!("14200")));
+
+    scratch.bezzel("count kings -p n=6 --method memo --checkpoint memo.json").ok();
+    let again = scratch.bezzel("count kings -p n=6 --method memo --checkpoint memo.json --json").ok();
+    assert_eq!((again.counts(), &again.result()["stats"]["states"]), (vec![202_841], &json!(null)));
+}
+
+#[test]
+fn a_checkpoint_resumes_under_another_seed_and_number_of_threads() {
+    for (arguments, count) in [
+        ("queens -p n=16", 14_772_512),
+        ("queens -p n=16 --up-to-symmetry", 1_846_955),
+        ("langford -p n=15", 79_619_280),
+        ("costas-array -p n=11", 4368),
+        ("queens -p n=11 --engine sat", 2680),
+    ] {
+        let scratch = Scratch::new();
+        interrupt(&scratch, &format!("{arguments} -j 1 --seed 1"));
+        let ran = scratch.bezzel(&format!("count {arguments} -j 2 --seed 2 --checkpoint saved --json"));
+        assert_eq!(ran.ok().counts(), [count], "{arguments}");
+    }
+}
+
+#[test]
+fn a_checkpoint_serves_the_same_problem_in_other_words() {
+    let text = r#"
+        [vars]
+        colour = { index = "1..14", domain = "['red', 'green', 'blue', 'black']" }
+        [constraints]
+        apart = "colour[i] != colour[i + 1] for i in 1..13"
+        "#;
+    let scratch = Scratch::with("one.toml", text);
+    scratch.write("other.toml", text.replace("colour", "paint").replace("apart", "# A comment.\nunlike"));
+    interrupt(&scratch, "one.toml --method backtrack -j 1");
+    assert!(read(&scratch, "saved").contains(r#"["colour[1]","==","red"]"#));
+    let ran = scratch.bezzel("count other.toml --method backtrack --checkpoint saved --json");
+    assert_eq!(ran.ok().counts(), [4 * 3u64.pow(13)]);
 }
 
 #[test]
@@ -169,7 +223,7 @@ fn a_foreign_or_damaged_checkpoint_is_refused_and_left_alone() {
     refuse(&good, "queens -p n=10 --up-to-symmetry", "--up-to-symmetry");
     refuse(&good, "queens -p n=10 --engine sat", "--engine");
     refuse(&good, "queens -p n=10 --part 1/2", "--part");
-    refuse(&good.replace(r#""format":1"#, r#""format":7"#), "queens -p n=10", "format 7");
+    refuse(&good.replace(r#""format":2"#, r#""format":7"#), "queens -p n=10", "format 7");
     for damaged in [&good.replace(r#""sum":""#, r#""sum":"1"#), &good[..good.len() / 2], "", "my notes"] {
         refuse(damaged, "queens -p n=10", "damaged");
     }
@@ -181,23 +235,32 @@ fn a_checkpoint_serves_one_process_and_is_saved_at_a_signal() {
     let scratch = Scratch::new();
     let count = "count queens -p n=16 --method backtrack -j 1 --checkpoint saved --json";
     let child = scratch.command(count).spawn().unwrap();
-    wait_until(|| finished_units(&scratch)[0].is_array());
+    wait_until(|| has_sum(&scratch));
     let second = scratch.bezzel(&format!("{count} --time-limit 20s"));
     crate::support::signal(&child, "TERM");
     let found = Ran::wait(child).exits(130).warns("the same command resumes").result()["at_least"].take();
     second.exits(2).warns("another process is using it");
     let saved: Value = serde_json::from_str(&read(&scratch, "saved")).unwrap();
-    assert_eq!(saved["record"]["sum"], found.as_str().unwrap_or("0"));
+    assert_eq!(saved["record"]["progress"]["sum"], found.as_str().unwrap_or("0"));
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 #[test]
-fn a_full_disk_is_reported_and_leaves_the_last_good_checkpoint() {
+fn a_failed_save_is_reported_and_leaves_the_last_good_checkpoint() {
     let scratch = Scratch::new();
-    let count = "count queens -p n=16 --method backtrack -j 1 --checkpoint saved";
-    scratch.bezzel(&format!("{count} --time-limit 500ms")).exits(3);
+    interrupt(&scratch, "queens -p n=16 --method backtrack -j 1");
     let good = read(&scratch, "saved");
-    std::os::unix::fs::symlink("/dev/full", scratch.path("saved.new")).unwrap();
-    scratch.bezzel(count).exits(2).warns("No space left").warns("the last good one is kept");
+    let script = r#"trap '' XFSZ; ulimit -f 1; "$0" count queens -p n=16 --method backtrack --checkpoint saved"#;
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", script, env!("CARGO_BIN_EXE_bezzel")]).current_dir(scratch.path(""));
+    Ran::of(limited.stdout(Stdio::piped()).stderr(Stdio::piped())).exits(2).warns("the last good one is kept");
     assert_eq!(read(&scratch, "saved"), good);
+}
+
+#[test]
+fn files_beside_a_checkpoint_are_left_alone() {
+    let scratch = Scratch::with("saved.new", "mine");
+    scratch.write("saved.lock", "mine too");
+    scratch.bezzel("count queens --checkpoint saved").ok();
+    assert_eq!([read(&scratch, "saved.new"), read(&scratch, "saved.lock")], ["mine", "mine too"]);
 }

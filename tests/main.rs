@@ -26,6 +26,7 @@ mod sat_solvers;
 mod series;
 mod showing;
 mod solving;
+mod stored;
 mod structures;
 mod support;
 mod symmetry;

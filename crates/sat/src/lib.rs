@@ -18,6 +18,7 @@ mod tests;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use bezzel_model::engine::division::{Division, NumberedUnits};
 use bezzel_model::engine::schedule::Halt;
 use bezzel_model::engine::{Engine, EngineError, Outcome, Question, Settings, Sink};
 use bezzel_model::flat::FlatModel;
@@ -38,6 +39,11 @@ impl Sat {
     /// An engine that runs `program FILE.cnf` in varisat's place, and reads the `s` and `v` lines that it prints.
     pub fn with_program(program: impl Into<PathBuf>) -> Self {
         Self { backend: Backend::Program(program.into()) }
+    }
+
+    /// The units of a checkpoint of format 1 that are left, if this version still splits the count in that way.
+    pub fn rebuild(model: &FlatModel, old: &NumberedUnits<'_>, settings: &Settings) -> Result<Option<Division>, Halt> {
+        cubes::rebuild(&Encoding::new(model, settings)?, old, &settings.stop)
     }
 
     /// Keeps `outcome` true to what has been found, so that it can be reported when the work is cut short.

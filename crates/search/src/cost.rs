@@ -18,7 +18,7 @@ pub(crate) const ENDLESS: Cost = 1e200;
 pub(crate) fn units_for(cost: Cost) -> usize {
     let for_threads = (cost / (250.0 * MICROSECOND)).clamp(1.0, 256.0);
     let for_parts = (cost / MILLISECOND).min(4096.0);
-    let short = (cost / (2.0 * SECOND)).min(f64::from(1 << 20));
+    let short = (cost / (2.0 * SECOND)).min(f64::from(1 << 18));
     for_threads.max(for_parts).max(short) as usize
 }
 

@@ -24,10 +24,12 @@ mod tiling;
 
 use std::sync::Arc;
 
+use bezzel_model::engine::division::Work;
+use bezzel_model::engine::schedule::Sums;
 use bezzel_model::engine::{Engine, EngineError, Outcome, Question, Settings, Sink, Stopped};
 use bezzel_model::flat::FlatModel;
 
-pub use choice::{Estimate, estimate};
+pub use choice::{Estimate, estimate, rebuild};
 pub use exact_cover::{CoverOption, ExactCover};
 pub use general::{Failure, Pruning, Step, Stepper};
 pub use parity::{Parity, parity};
@@ -49,6 +51,10 @@ impl Engine for Search {
         sink: &mut dyn Sink,
     ) -> Result<Outcome, EngineError> {
         choice::answer(model, question, settings, simd::level()?, sink)
+    }
+
+    fn add_up(&self, model: &FlatModel, work: &Work, settings: &Settings) -> Result<Sums, EngineError> {
+        choice::add_up(model, work, settings, simd::level()?)
     }
 
     fn prepare(&self, model: &Arc<FlatModel>, settings: &Settings) -> Result<Option<Arc<dyn Engine>>, Stopped> {

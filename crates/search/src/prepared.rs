@@ -4,6 +4,8 @@
 
 use std::sync::Arc;
 
+use bezzel_model::engine::division::Work;
+use bezzel_model::engine::schedule::Sums;
 use bezzel_model::engine::{Engine, EngineError, Method, Outcome, Question, Settings, Sink, Stopped};
 use bezzel_model::flat::{FlatModel, Hints};
 use fearless_simd::Level;
@@ -88,6 +90,10 @@ impl Prepared {
 }
 
 impl Engine for Prepared {
+    fn add_up(&self, model: &FlatModel, work: &Work, settings: &Settings) -> Result<Sums, EngineError> {
+        Search.add_up(model, work, settings)
+    }
+
     fn name(&self) -> &'static str {
         Search.name()
     }
@@ -99,7 +105,7 @@ impl Engine for Prepared {
         settings: &Settings,
         sink: &mut dyn Sink,
     ) -> Result<Outcome, EngineError> {
-        let is_usual = settings.method == Method::Auto && settings.seed == self.seed && !settings.keeps_sums();
+        let is_usual = settings.method == Method::Auto && settings.seed == self.seed && !settings.divide;
         let is_plain = matches!(question, Question::Find | Question::List | Question::Count(_));
         let first = matches!(question, Question::Find);
         let Some((found, nodes)) = (is_usual && is_plain).then(|| self.solutions(model, first)).flatten() else {

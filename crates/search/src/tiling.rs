@@ -6,6 +6,7 @@
 //! Then the piece is *tight*: it has exactly one placement, and its values stand there alone.
 
 use bezzel_model::Domain;
+use bezzel_model::engine::division::{Division, Fact, Regions, Work};
 use bezzel_model::flat::{Constraint, FlatModel, Lit, Role, Test, VarId};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -44,6 +45,35 @@ impl Tiling {
         let placed = self.placements.iter().filter(|placement| placement.holds.holds(solution));
         placed.flat_map(|placement| &placement.cells).for_each(|cell| values[cell.var.index()] = cell.value);
         values
+    }
+
+    /// A division of the cover's count in terms of the original's variables, if it can be put so.
+    pub fn lift(&self, division: Division) -> Option<Division> {
+        let Work::Regions(regions) = &division.work else { return Some(division) };
+        let by_var: FxHashMap<_, _> =
+            self.placements.iter().map(|placement| (placement.holds.var, placement)).collect();
+        let regions = regions.restated(|fact| match fact.lits[..] {
+            [lit] if lit.var.index() >= self.declared => {
+                let Placement { holds, cells, .. } = by_var.get(&lit.var)?;
+                let is_opposite = lit.admits(0) != holds.admits(0);
+                Some(Fact { lits: cells.clone(), negated: fact.negated != is_opposite })
+            }
+            _ => Some(fact.clone()),
+        })?;
+        Some(Division { work: Work::Regions(regions), ..division })
+    }
+
+    /// Regions of the original in terms of the cover's variables, if they can be put so.
+    pub fn lower(&self, regions: &Regions) -> Option<Regions> {
+        let by_cells: FxHashMap<_, _> =
+            self.placements.iter().map(|placement| (&placement.cells, placement.holds)).collect();
+        let is_kept = |lit: &Lit| self.cover.domain(lit.var).fixed().is_none();
+        regions.restated(|fact| match by_cells.get(&fact.lits) {
+            Some(&holds) if holds.var.index() >= self.declared => {
+                Some(if fact.negated { !holds } else { holds }.into())
+            }
+            _ => fact.lits.iter().all(is_kept).then(|| fact.clone()),
+        })
     }
 }
 

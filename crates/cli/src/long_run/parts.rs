@@ -11,8 +11,9 @@ use num_bigint::{BigInt, BigUint};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::books::Total;
-use super::{FORMAT, hex};
+use super::share::Share;
+use super::{FORMAT, format1};
+use crate::digest::hash_json;
 use crate::files::json_values;
 use crate::{Error, read_source};
 
@@ -51,11 +52,6 @@ impl Part {
     pub(super) fn place_of(self, unit: usize) -> Option<usize> {
         (unit % self.of as usize == self.index as usize - 1).then_some(unit / self.of as usize)
     }
-
-    /// How many of `units` are this part's.
-    pub(super) fn share_of(self, units: usize) -> usize {
-        units.saturating_sub(self.index as usize - 1).div_ceil(self.of as usize)
-    }
 }
 
 impl FromStr for Part {
@@ -84,13 +80,20 @@ pub struct PartSum {
     sum: String,
     divisor: String,
     fingerprint: String,
+    /// The version of bezzel that divided the count. Format 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    version: Option<String>,
     checksum: String,
 }
 
 impl PartSum {
-    pub(super) fn new(fingerprint: String, Part { index, of }: Part, total: &Total) -> Self {
-        let (sum, divisor, finished) = (total.sum.to_string(), total.divisor.to_string(), total.is_finished);
-        Self { format: FORMAT, index, of, finished, sum, divisor, fingerprint, checksum: String::new() }.sealed()
+    pub(super) fn of(share: &Share) -> Self {
+        let Part { index, of } = share.part;
+        let (sum, divisor, finished) =
+            (share.rest.known.to_string(), share.rest.divisor.to_string(), share.is_finished());
+        let (fingerprint, version) = (share.fingerprint.clone(), Some(share.version.clone()));
+        Self { format: FORMAT, index, of, finished, sum, divisor, fingerprint, version, checksum: String::new() }
+            .sealed()
     }
 
     /// Whether the part has done all of its work.
@@ -100,7 +103,16 @@ impl PartSum {
 
     fn sealed(mut self) -> Self {
         self.checksum.clear();
-        Self { checksum: hex(&self), ..self }
+        let Self { format, index, of, finished, sum, divisor, fingerprint, .. } = &self;
+        let checksum = match format {
+            1 => format1::hex(&(format, index, of, finished, sum, divisor, fingerprint, "")),
+            _ => hash_json(&self),
+        };
+        Self { checksum, ..self }
+    }
+
+    fn version(&self) -> &str {
+        self.version.as_deref().unwrap_or("0.1.0")
     }
 
     /// The sum and the divisor, unless the part is damaged.
@@ -122,8 +134,8 @@ impl fmt::Display for PartSum {
 pub fn read_parts(path: &Path) -> Result<Vec<(PartSum, Value)>, Error> {
     let mut parts = Vec::new();
     for result in json_values(&read_source(path)?)?.into_iter().filter(|line| line["part"].is_object()) {
-        if result["part"]["format"] != FORMAT {
-            let why = format!("it has format {}, and this bezzel reads format {FORMAT}", result["part"]["format"]);
+        if !result["part"]["format"].as_u64().is_some_and(|format| (1..=FORMAT.into()).contains(&format)) {
+            let why = format!("it has format {}, and this bezzel reads up to {FORMAT}", result["part"]["format"]);
             return Err(Error::file("merge", path, why));
         }
         let part = PartSum::deserialize(&result["part"]).ok().filter(|part| result["complete"] == part.finished);
@@ -142,7 +154,14 @@ pub fn merge<'a>(parts: impl IntoIterator<Item = (&'a str, &'a PartSum)>) -> Res
         let (sum, its_divisor) = part.fraction().ok_or_else(|| Error::invalid(format!("`{name}` is damaged")))?;
         if part.fingerprint != first.fingerprint {
             let error = Error::invalid(format!("`{name}` is from another run than `{first_name}`"));
-            return Err(error.note("the problem, its params, the options, N and the version must all be the same"));
+            let [its, ours] = [part, first].map(|part| crate::render::one_line(part.version()).to_string());
+            if its == ours {
+                return Err(error.note("the problem, its params, the options and N must all be the same"));
+            }
+            let error = error.note(format!("bezzel {its} divided its count in another way than bezzel {ours} did"));
+            return Err(
+                error.help("run the missing parts with the version that made the others, or all parts with one")
+            );
         }
         if let Some(other) = names.insert(part.index, name) {
             return Err(Error::invalid(format!("part {} is repeated: in `{other}` and in `{name}`", part.index)));

@@ -1,5 +1,6 @@
 //! Counts solutions, or their classes.
 
+use bezzel_model::engine::division::Division;
 use bezzel_model::engine::{EngineError, Method, Question, ValueMap};
 
 use super::{Observer, Solver, ignore};
@@ -62,8 +63,8 @@ impl Solver {
         Ok(Some(self.at_optimum(answer.objective)))
     }
 
-    /// Counts a model whose objective, if it had one, is settled.
-    pub(crate) fn tally_settled(&self, answer: &mut Answer) -> Result<(), Error> {
+    /// Counts a model whose objective, if it had one, is settled, or gives the division that the settings ask for.
+    pub(crate) fn tally_settled(&self, answer: &mut Answer) -> Result<Option<Division>, Error> {
         let maps = self.value_maps()?;
         let declared = maps.len();
         let maps: Vec<_> = maps.into_iter().flatten().collect();
@@ -75,13 +76,15 @@ impl Solver {
             Err(EngineError::Unfit("a map of [symmetry] is no fixed exchange of variables and values".into()))
         };
         match outcome {
-            Ok(outcome) => answer.conclude(outcome.count, outcome.complete),
-            Err(EngineError::Unfit(why)) if self.options.up_to_symmetry && declared > 0 => {
-                self.tally_by_listing(&why, answer)?;
+            Ok(outcome) => {
+                answer.conclude(outcome.count, outcome.complete);
+                Ok(outcome.division)
             }
-            Err(error) => return Err(error.into()),
+            Err(EngineError::Unfit(why)) if self.options.up_to_symmetry && declared > 0 => {
+                self.tally_by_listing(&why, answer).map(|()| None)
+            }
+            Err(error) => Err(error.into()),
         }
-        Ok(())
     }
 
     /// The declared maps, for those that are a [`ValueMap`]. A fault in them matters only when classes are asked for.
@@ -96,7 +99,7 @@ impl Solver {
     fn tally_by_listing(&self, why: &str, answer: &mut Answer) -> Result<(), Error> {
         let settings = &self.options.settings;
         let obstacle = match settings.method {
-            _ if settings.keeps_sums() => "parts and checkpoints",
+            _ if settings.divide => "parts and checkpoints",
             Method::Memo | Method::Signs => settings.method.name(),
             _ => {
                 self.list(None, &mut ignore, answer)?;

@@ -70,6 +70,9 @@ pub trait Observer {
 
     /// Hears that no solution is better than `bound`.
     fn bound(&mut self, _bound: i64) {}
+
+    /// Hears of something that the user should know now, and not only when the work ends.
+    fn notice(&mut self, _text: &str) {}
 }
 
 impl<F: FnMut(&[i64]) -> Result<(), Stopped>> Observer for F {

@@ -36,7 +36,7 @@ impl Solver {
         let Some(ranges) = self.instance.assumed_ranges() else {
             return engine.run(&self.flat, question, settings, sink);
         };
-        if settings.keeps_sums() {
+        if settings.divide {
             return Err(EngineError::Unfit(format!("parts and checkpoints need bounds for all variables: {ranges}")));
         }
         let guided =

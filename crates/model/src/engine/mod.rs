@@ -1,5 +1,6 @@
 //! The one interface that engines implement: a question and settings go in, solutions and an outcome come out.
 
+pub mod division;
 pub mod schedule;
 mod stats;
 mod stop;
@@ -9,10 +10,12 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-pub use schedule::{Ledger, Plan};
+pub use schedule::Ledger;
 pub use stats::Stats;
 pub use stop::{Stop, Stopped};
 
+use self::division::{Division, Work};
+use self::schedule::Sums;
 use crate::flat::{Choice, FlatModel};
 
 /// Something that answers questions about flat models.
@@ -31,6 +34,14 @@ pub trait Engine: Send + Sync {
         settings: &Settings,
         sink: &mut dyn Sink,
     ) -> Result<Outcome, EngineError>;
+
+    /// Adds up units that a count of `model` was [divided](Settings::divide) into, by this or an earlier version.
+    fn add_up(&self, model: &FlatModel, work: &Work, settings: &Settings) -> Result<Sums, EngineError> {
+        match work {
+            Work::Regions(regions) => regions.count_each(self, model, settings),
+            Work::Signs(_) => Err(EngineError::Unfit(format!("the engine `{}` cannot sum over signs", self.name()))),
+        }
+    }
 
     /// An engine that answers sooner about the models that are `model` with fewer values, if part of the work on them
     /// can be done once. It takes any other model too. Where there is a choice, it may find other solutions.
@@ -118,19 +129,17 @@ pub struct Settings {
     pub memory_limit: usize,
     /// Polled often enough to end the work within some 50 ms.
     pub stop: Stop,
-    /// Hears of work units, and may withhold those of a count.
+    /// Hears of work units.
     pub ledger: Option<Arc<dyn Ledger>>,
+    /// Whether a long count is only to be divided into units, which its outcome then holds. The division must not depend
+    /// on the threads, the seed or the memory limit, which differ between the parts of one count.
+    pub divide: bool,
 }
 
 impl Settings {
-    /// Whether the sums of the work units are kept, to be added to those of other runs.
-    pub fn keeps_sums(&self) -> bool {
-        self.ledger.as_ref().is_some_and(|ledger| ledger.keeps_sums())
-    }
-
-    /// The same settings for a side question, of which the ledger must not hear.
-    pub fn without_ledger(&self) -> Self {
-        Self { ledger: None, ..self.clone() }
+    /// The same settings for a side question, which is answered at once and of which the ledger must not hear.
+    pub fn aside(&self) -> Self {
+        Self { ledger: None, divide: false, ..self.clone() }
     }
 }
 
@@ -144,6 +153,7 @@ impl Default for Settings {
             memory_limit: u32::MAX as usize,
             stop: Stop::default(),
             ledger: None,
+            divide: false,
         }
     }
 }
@@ -171,6 +181,8 @@ pub struct Outcome {
     /// For a count, the exact number if complete and otherwise a sound lower bound, which may be 0.
     /// For other questions, the number of solutions that the sink was given.
     pub count: BigUint,
+    /// For a count that was [divided](Settings::divide), and so is not complete, the work that makes it up.
+    pub division: Option<Division>,
     /// While optimising, the objective's value in the last solution.
     pub objective: Option<i64>,
     /// While optimising, a value that no solution beats.

@@ -69,6 +69,11 @@ impl Instance {
         &self.domains
     }
 
+    /// The problem that was grounded, and the params that were set.
+    pub fn statement(&self) -> (&Problem, &Params) {
+        self.source.as_ref().map(|source| (&source.problem, &source.params)).expect("TEMP")
+    }
+
     /// The direction of the objective, if there is one.
     pub fn sense(&self) -> Option<Sense> {
         self.goal.as_ref().map(|goal| goal.sense)

@@ -149,6 +149,11 @@ impl Problem {
         self.0.foreign.as_ref().map_or(&self.0.sources[0], |foreign| &foreign.1)
     }
 
+    /// The text of each constraint that was added.
+    pub fn added_constraints(&self) -> impl Iterator<Item = &str> {
+        self.0.sources[1..].iter().map(Source::text)
+    }
+
     /// The params with their defaults, in file order.
     pub fn params(&self) -> impl Iterator<Item = (&str, &Data)> {
         self.0.declarations.iter().filter_map(|declaration| match &declaration.body {

@@ -7,16 +7,17 @@
 
 mod conquer;
 mod refute;
+mod regions;
 mod residue;
 mod split;
 
-use std::hash::{Hash, Hasher};
-
+use bezzel_model::engine::division::Division;
 use bezzel_model::engine::schedule::{self, Halt, Outlet};
-use bezzel_model::engine::{Outcome, Plan, Settings, Sink, Stats, Stop, Stopped};
+use bezzel_model::engine::{Outcome, Settings, Sink, Stats, Stop, Stopped};
 
 use self::conquer::Conqueror;
 pub(crate) use self::refute::refute;
+pub(crate) use self::regions::rebuild;
 use self::split::Splitter;
 use crate::cnf::Literal;
 use crate::encode::Encoding;
@@ -55,28 +56,28 @@ pub(crate) fn enumerate(
     }
 
     let cubes = splitter.cubes(&mut root.clone(), &settings.stop)?;
-    let mut hasher = rustc_hash::FxHasher::default();
-    (encoding.cnf(), &cubes, &found_first).hash(&mut hasher);
-    let plan = Plan::partition(backend.name(), cubes.len().max(1), hasher.finish());
+    if settings.divide && sink.is_none() {
+        outcome.division = Some(Division::of(0, regions::of_cubes(encoding, backend, root, &cubes)));
+        return Err(Stopped.into());
+    }
+    let units = cubes.len().max(1);
     let cube = |unit: usize| cubes.get(unit).map_or(&[Literal::FALSE][..], Vec::as_slice);
     let threads = settings.threads.min(settings.memory_limit / (2 * encoding.bytes()).max(1)).max(1);
     let settings = &Settings { threads, ..settings.clone() };
     let found_first = &found_first;
 
     let rest = if let Some(sink) = sink {
-        schedule::list(&plan, encoding.declared(), settings, sink, |stop| {
+        schedule::list(backend.name(), units, encoding.declared(), settings, sink, |stop| {
             let mut conqueror = conqueror(stop);
             move |unit, outlet: &mut Outlet<'_>, stats: &mut Stats| {
                 conqueror.conquer(cube(unit), found_first, &mut |solution| outlet.emit(solution), stats)
             }
         })?
     } else {
-        // The solutions found first are in the sum of unit 0, so that parts add up.
-        outcome.count = 0u8.into();
-        schedule::tally(&plan, settings, |stop| {
+        schedule::add_up(units, settings, |stop| {
             let mut conqueror = conqueror(stop);
             move |unit, stats: &mut Stats| {
-                let mut count = if unit == 0 { found_first.len() as u64 } else { 0 };
+                let mut count = 0u64;
                 let mut emit = |_: &[i64]| {
                     count += 1;
                     Ok(())
@@ -85,6 +86,7 @@ pub(crate) fn enumerate(
                 Ok(count.into())
             }
         })?
+        .outcome(backend.name(), &1u8.into())?
     };
     outcome.count += rest.count;
     outcome.stats.merge(&rest.stats);

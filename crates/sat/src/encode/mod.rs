@@ -144,6 +144,10 @@ impl Encoding {
         self.decisions.iter().map(|&var| self.integer(var))
     }
 
+    pub fn decision_vars(&self) -> &[VarId] {
+        &self.decisions
+    }
+
     /// The solution that a model of the formula stands for.
     pub fn solution(&self, holds: &impl Fn(Literal) -> bool) -> Vec<i64> {
         self.encoder.integers[1..=self.declared].iter().map(|integer| integer.read(holds)).collect()

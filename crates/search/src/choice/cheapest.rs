@@ -5,7 +5,6 @@
 
 use bezzel_model::engine::schedule::Halt;
 use bezzel_model::engine::{EngineError, Method, Outcome, Stopped};
-use bezzel_model::flat::FlatModel;
 
 use super::{ASKED_FOR, IS_SMALL, PROPAGATES, Run, weighed};
 use crate::cost::{self, Cost, ENDLESS, MICROSECOND, MILLISECOND, SECOND};
@@ -13,6 +12,7 @@ use crate::cover::Cover;
 use crate::kernel::{Attempt, Kernel};
 use crate::memo::{Memo, Progress};
 use crate::signs::Signs;
+use crate::structure::Reduced;
 use crate::symmetry::{Permutation, discover, orbits};
 
 /// What the kernel may spend on a count before the methods are compared.
@@ -35,16 +35,21 @@ pub(super) struct Glance {
 impl Run<'_> {
     /// The share of the usual effort that goes into choosing a method. Each part of a run repeats that work.
     fn thrift(&self) -> f64 {
-        if self.settings.keeps_sums() { 0.05 } else { 1.0 }
+        if self.settings.divide { 0.05 } else { 1.0 }
     }
 
-    /// Counts a cover. If it is all of a `model`, the general backtracker is among the methods.
+    /// Counts a cover. If it is all of a `reduced` model, the general backtracker is among the methods.
     pub(super) fn count_cover(
         &self,
         cover: &Cover,
         declared: &[Permutation],
-        model: Option<&FlatModel>,
+        reduced: Option<&Reduced<'_>>,
     ) -> Result<Outcome, Halt> {
+        let model = reduced.map(|reduced| reduced.structure.model);
+        let by_kernel = |kernel: &Kernel<'_>| match reduced.filter(|_| self.settings.divide) {
+            Some(reduced) => self.divide_kernel(kernel, reduced),
+            None => kernel.count(self.settings),
+        };
         let explained = |outcome: Outcome, reason: &str, symmetries: &[Permutation]| {
             let symmetric = match symmetries.len() {
                 0 => "",
@@ -65,7 +70,7 @@ impl Run<'_> {
             return Ok(explained(attempt.outcome(count.into()), IS_SMALL, &[]));
         } else if !self.is_auto() {
             let kernel = Kernel::new(cover, declared, ENDLESS, self.level, self.stop())?;
-            return Ok(explained(kernel.count(self.settings)?, "", declared));
+            return Ok(explained(by_kernel(&kernel)?, "", declared));
         }
 
         // Memo's set-up goes over every conflict of every option.
@@ -93,7 +98,7 @@ impl Run<'_> {
             .filter(|_| symmetries.len() == declared.len())
             .or_else(|| Signs::new(cover, &symmetries, Some(rough), self.level).ok());
         let rival = signs.as_ref().map_or(ENDLESS, |signs| signs.cost);
-        let worth = if self.settings.keeps_sums() { rival.min(rough * self.thrift()) } else { rival };
+        let worth = if self.settings.divide { rival.min(rough * self.thrift()) } else { rival };
         let kernel = Kernel::new(cover, &symmetries, worth, self.level, self.stop())?;
         // A glance often misses the few deep paths that make up most of a tree.
         if (kernel.cost.min(rival) > 10.0 * rough || !is_worth_memo(rough))
@@ -103,16 +108,16 @@ impl Run<'_> {
         }
 
         let mut reason = format!(
-            "It is the cheapest method that fits: on one thread the kernel takes {}",
+            "It is forecast to be the cheapest method that fits. The forecast for the kernel on one thread is {}",
             cost::in_words(kernel.cost)
         );
-        reason += &if signs.is_some() { format!(", and signs {}.", cost::in_words(rival)) } else { ".".into() };
+        reason += &if signs.is_some() { format!(", and for signs {}.", cost::in_words(rival)) } else { ".".into() };
         match (signs, model) {
             (Some(signs), _) if signs.cost < kernel.cost => {
                 Ok(explained(signs.count(self.settings)?, &reason, &symmetries))
             }
             (_, Some(model)) if self.propagation_pays(model, &kernel)? => self.count_by_backtracking(model, PROPAGATES),
-            _ => Ok(explained(kernel.count(self.settings)?, &reason, &symmetries)),
+            _ => Ok(explained(by_kernel(&kernel)?, &reason, &symmetries)),
         }
     }
 
@@ -152,7 +157,7 @@ impl Run<'_> {
                 return true;
             }
             // Memo is one piece of work, which cannot be saved or shared.
-            let is_too_long = self.settings.keeps_sums() && progress.spent > 5.0 * SECOND && rival < HOPELESS;
+            let is_too_long = self.settings.divide && progress.spent > 5.0 * SECOND && rival < HOPELESS;
             // The more partial solutions its states have stood for, the more of the rival's cost it may risk.
             let trust = (progress.sharing / 200.0).min(1.0);
             let risk = rival * trust * trust;

@@ -9,31 +9,25 @@ use super::parts::Parts;
 use super::scaled::Scale;
 use super::{Run, beyond_kernel, refuted, weighed};
 use crate::cost::{Cost, MILLISECOND};
+use crate::cover::Cover;
 use crate::general::{self, Rival};
 use crate::memo::{Memo, unfold};
 use crate::parity::refute;
 use crate::signs::Signs;
 use crate::structure::{Effort, Reduced, Structure};
-use crate::symmetry::{conjugacy_classes, fixed_by, prove};
+use crate::symmetry::{Permutation, conjugacy_classes, fixed_by, prove};
 
 impl Run<'_> {
     pub(super) fn count(&self, model: &FlatModel, maps: &[ValueMap]) -> Result<Outcome, Halt> {
         let Some(parts) = Parts::of(model) else { return self.count_connected(model, maps) };
-        let (aside, mut stats) = (self.settings.without_ledger(), Stats::default());
-        let mut scale = Scale { factor: parts.free.clone(), ..Scale::default() };
-        for part in 1..parts.len() {
-            let (model, maps) = parts.get(part, maps);
-            let outcome = Run { settings: &aside, ..*self }.count_connected(&model, &maps)?;
-            if !outcome.complete || outcome.count == BigUint::ZERO {
-                return Ok(Outcome { count: BigUint::ZERO, ..outcome });
-            }
-            scale.factor *= outcome.count;
-            stats.merge(&outcome.stats);
+        let side = self.count_lesser_parts(&parts, maps)?;
+        if !side.complete || side.count == BigUint::ZERO {
+            return Ok(Outcome { count: BigUint::ZERO, ..side });
         }
         let (largest, maps) = parts.get(0, maps);
         let mut outcome =
-            scale.apply(self.settings, |settings| Run { settings, ..*self }.count_connected(&largest, &maps))?;
-        outcome.stats.merge(&stats);
+            Scale { factor: side.count, ..Scale::default() }.apply(self.count_connected(&largest, &maps)?)?;
+        outcome.stats.merge(&side.stats);
         if self.is_auto() && largest.constraints.is_empty() {
             outcome.method = Method::Memo.name();
             outcome.reason = "No constraint ties the variables together, so their numbers of values multiply.".into();
@@ -41,6 +35,22 @@ impl Run<'_> {
             outcome.reason += " That is for the largest of the problem's independent parts, whose counts multiply.";
         }
         Ok(outcome)
+    }
+
+    /// The product of the counts of all parts but the largest, or the outcome of one that was stopped or has no solution.
+    pub(super) fn count_lesser_parts(&self, parts: &Parts<'_>, maps: &[ValueMap]) -> Result<Outcome, Halt> {
+        let aside = self.settings.aside();
+        let mut product = Outcome { complete: true, count: parts.free.clone(), ..Outcome::default() };
+        for part in 1..parts.len() {
+            let (model, maps) = parts.get(part, maps);
+            let outcome = Run { settings: &aside, ..*self }.count_connected(&model, &maps)?;
+            if !outcome.complete || outcome.count == BigUint::ZERO {
+                return Ok(outcome);
+            }
+            product.count *= outcome.count;
+            product.stats.merge(&outcome.stats);
+        }
+        Ok(product)
     }
 
     /// By Burnside's lemma. Only the count for the identity is large, so only that one is shared out.
@@ -64,26 +74,29 @@ impl Run<'_> {
             Signs::new(&reduced.cover, &[], None, self.level).map_err(|why| self.unfit(&why))?;
         }
 
-        let classes = conjugacy_classes(reduced.cover.options(), &symmetries, self.stop())?;
-        let (aside, mut stats) =
-            (Settings { method: Method::Auto, ..self.settings.without_ledger() }, Stats::default());
+        let mut stats = Stats::default();
+        let scale = self.burnside(&reduced.cover, &symmetries, &mut stats)?;
+        let mut outcome = scale.apply(self.count_cover(&reduced.cover, &symmetries, Some(&reduced))?)?;
+        outcome.stats.merge(&stats);
+        outcome.reason += &format!(" Burnside's lemma over a group of {} gives the classes.", scale.divisor);
+        Ok(outcome)
+    }
+
+    /// What turns the number of a cover's solutions into that of their classes.
+    pub(super) fn burnside(&self, cover: &Cover, symmetries: &[Permutation], stats: &mut Stats) -> Result<Scale, Halt> {
+        let classes = conjugacy_classes(cover.options(), symmetries, self.stop())?;
+        let aside = Settings { method: Method::Auto, ..self.settings.aside() };
         let mut scale =
             Scale { divisor: classes.iter().map(|class| class.1).sum::<usize>().into(), ..Scale::default() };
         for (symmetry, size) in &classes[1..] {
-            let fixed =
-                Run { settings: &aside, ..*self }.count_cover(&fixed_by(&reduced.cover, symmetry), &[], None)?;
+            let fixed = Run { settings: &aside, ..*self }.count_cover(&fixed_by(cover, symmetry), &[], None)?;
             if !fixed.complete {
                 return Err(Halt::Stopped);
             }
             scale.extra += fixed.count * *size;
             stats.merge(&fixed.stats);
         }
-        let count =
-            |settings: &Settings| Run { settings, ..*self }.count_cover(&reduced.cover, &symmetries, Some(model));
-        let mut outcome = scale.apply(self.settings, count)?;
-        outcome.stats.merge(&stats);
-        outcome.reason += &format!(" Burnside's lemma over a group of {} gives the classes.", scale.divisor);
-        Ok(outcome)
+        Ok(scale)
     }
 
     fn count_connected(&self, model: &FlatModel, maps: &[ValueMap]) -> Result<Outcome, Halt> {
@@ -107,7 +120,7 @@ impl Run<'_> {
         }
         let reduced = Reduced::new(&structure);
         let (symmetries, unproved) = prove(&reduced, maps, self.stop())?;
-        let mut outcome = self.count_cover(&reduced.cover, &symmetries, Some(model))?;
+        let mut outcome = self.count_cover(&reduced.cover, &symmetries, Some(&reduced))?;
         if !unproved.is_empty() {
             outcome.reason += &format!(" Not proved, and so not used: `{}`.", unproved.join("`, `"));
         }
@@ -134,7 +147,7 @@ impl Run<'_> {
         }
         // Probes can miss most of a lopsided tree, so memo is tried again whenever the count proves far longer.
         let attempt = |spent: Cost| self.memo_against(structure, 4.0 * spent).ok()?.filter(|outcome| outcome.complete);
-        let rival = (may_pay && !self.settings.keeps_sums()).then(|| Rival::new(foreseen.max(MILLISECOND), &attempt));
+        let rival = (may_pay && !self.settings.divide).then(|| Rival::new(foreseen.max(MILLISECOND), &attempt));
         let outcome = general::count(model, self.settings, rival.as_ref())?;
         let reason = format!("{} Memo would not pay.", beyond_kernel(why));
         Ok(if outcome.reason.is_empty() { Outcome { reason, ..outcome } } else { outcome })

@@ -7,13 +7,14 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use bezzel_model::engine::schedule::{Halt, UnitStatus};
-use bezzel_model::engine::{EngineError, Ledger, Method, Outcome, Plan, Question, Settings, ValueMap};
+use bezzel_model::engine::schedule::Halt;
+use bezzel_model::engine::{EngineError, Ledger, Method, Outcome, Question, Settings, ValueMap};
 use bezzel_model::flat::FlatModel;
 use num_bigint::{BigInt, BigUint};
-use num_traits::{CheckedSub, ToPrimitive};
+use num_traits::ToPrimitive;
 
 use super::parts::Parts;
+use super::sample::Sample;
 use super::{Run, answer};
 use crate::cost::ENDLESS;
 use crate::kernel::{Kernel, Share};
@@ -24,16 +25,12 @@ use crate::{general, simd};
 
 /// How long the count runs, and how long the probes do.
 const PHASE: Duration = Duration::from_secs(1);
-/// With fewer probes that end in a solution, their spread says little.
-const FEWEST_HITS: u64 = 30;
-/// Nor does it when their values are so uneven that they weigh less than this many equal ones.
-const FEWEST_EFFECTIVE: u64 = 20;
-/// Standard errors on each side. Three, not two, since the probes' values have a long tail.
-const ERRORS: u8 = 3;
-
 /// A prediction of a count.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Estimate {
+    /// Whether the probes were fit to go by. If not, `count` only repeats `low`, and `high` is the number of all
+    /// assignments.
+    pub known: bool,
     /// The estimated number of solutions.
     pub count: BigUint,
     /// The true number is at least this, 19 times out of 20 or more.
@@ -68,8 +65,12 @@ pub fn estimate(model: &FlatModel, maps: &[ValueMap], settings: &Settings) -> Re
         whole.low *= part.low;
         whole.high *= part.high;
         whole.exact &= part.exact;
+        whole.known &= part.known;
         whole.seconds = whole.seconds.zip(part.seconds).map(|(a, b)| a + b);
         whole.probes += part.probes;
+    }
+    if !whole.known {
+        whole.count.clone_from(&whole.low);
     }
     [&mut whole.count, &mut whole.low, &mut whole.high].into_iter().for_each(|number| *number *= &parts.free);
     Ok(whole)
@@ -86,29 +87,37 @@ impl Run<'_> {
                 low: count.clone(),
                 high: count.clone(),
                 count,
+                known: true,
                 exact: true,
                 seconds,
                 method,
                 probes: 0,
             });
         }
-        let mut tally = Tally { until: Instant::now() + PHASE, ..Tally::default() };
+        let mut tally = Tally { until: Instant::now() + PHASE, solutions: Sample::default(), nodes: Sample::default() };
         let terms = match self.probe(model, maps, method, &mut tally) {
             Err(Halt::Failed(error)) => return Err(error),
             terms => terms.ok().flatten(),
         };
-        let (mean, low, high) = tally.interval(model);
+        // A tree whose size the probes miss may hide any number of solutions, however even those that they met are.
+        let known = tally.solutions.is_sound() && tally.nodes.is_sound();
+        let (mean, low, high) = match known {
+            true => tally.solutions.interval(),
+            false => {
+                let all = model.decisions().map(|var| BigUint::from(model.domain(var).size())).product();
+                (tally.solutions.floor(), tally.solutions.floor(), all)
+            }
+        };
         let (done, total) = match terms {
             Some(terms) => (trial.stats.get("terms"), Some(terms)),
-            None => (trial.stats.get("nodes"), tally.mean(&tally.nodes).to_f64()),
+            None => (trial.stats.get("nodes"), tally.nodes.mean().to_f64().filter(|_| tally.nodes.is_sound())),
         };
         let rate = done.filter(|&done| done > 0).zip(working).map(|(done, time)| done as f64 / time.as_secs_f64());
-        let seconds =
-            total.zip(rate).map(|(total, rate)| total / rate).filter(|seconds| tally.probes > 0 && seconds.is_finite());
+        let seconds = total.zip(rate).map(|(total, rate)| total / rate).filter(|seconds| seconds.is_finite());
         // The trial did not finish, so a shorter time is known to be wrong.
         let seconds = seconds.filter(|&seconds| working.is_none_or(|time| seconds >= time.as_secs_f64() / 2.0));
         let [count, low, high] = [mean, low, high].map(|number| number.max(count.clone()));
-        Ok(Estimate { count, low, high, exact: false, seconds, method, probes: tally.probes })
+        Ok(Estimate { count, low, high, known, exact: false, seconds, method, probes: tally.nodes.len() })
     }
 
     /// Counts for a moment. Also tells how long it worked on its units, if it came that far.
@@ -168,99 +177,30 @@ impl Run<'_> {
 struct Stopwatch(OnceLock<Instant>);
 
 impl Ledger for Stopwatch {
-    fn begin(&self, _: &Plan) -> Result<BigInt, EngineError> {
+    fn begin(&self, _: usize) {
         self.0.get_or_init(Instant::now);
-        Ok(BigInt::ZERO)
     }
 
-    fn status(&self, _: usize) -> UnitStatus {
-        UnitStatus::Wanted
-    }
-
-    fn finish(&self, _: usize, _: &BigInt) -> Result<(), EngineError> {
-        Ok(())
-    }
+    fn finish(&self, _: usize, _: &BigInt) {}
 }
 
-/// Sums over the probes of what each says about the whole tree.
+/// What each probe says about the whole tree.
 struct Tally {
     until: Instant,
-    probes: u64,
-    hits: u64,
-    solutions: BigUint,
-    squares: BigUint,
-    /// What each would have said, had its leaf been a solution.
-    leaves: BigUint,
-    nodes: BigUint,
-}
-
-impl Default for Tally {
-    fn default() -> Self {
-        let [solutions, squares, leaves, nodes] = Default::default();
-        Self { until: Instant::now(), probes: 0, hits: 0, solutions, squares, leaves, nodes }
-    }
+    solutions: Sample,
+    nodes: Sample,
 }
 
 impl Tally {
     /// Takes a probe's branching and, if it ended in a solution, that solution's share. Tells whether to go on.
     fn add(&mut self, branches: &[u64], share: Option<&Share>) -> bool {
-        let mut width = BigUint::from(1u8);
+        let (mut width, mut nodes) = (BigUint::from(1u8), BigUint::from(1u8));
         for &count in branches {
             width *= count;
-            self.nodes += &width;
+            nodes += &width;
         }
-        if let Some((numerator, divisor)) = share {
-            let value = &width * numerator / *divisor;
-            self.hits += 1;
-            self.squares += &value * &value;
-            self.solutions += value;
-        }
-        self.leaves += width;
-        self.probes += 1;
+        self.nodes.add(nodes);
+        self.solutions.add(share.map_or(BigUint::ZERO, |(numerator, divisor)| width * numerator / *divisor));
         Instant::now() < self.until
-    }
-
-    fn mean(&self, sum: &BigUint) -> BigUint {
-        (sum + self.probes / 2) / self.probes.max(1)
-    }
-
-    /// The estimate, with a lower and an upper end.
-    fn interval(&self, model: &FlatModel) -> (BigUint, BigUint, BigUint) {
-        let mean = self.mean(&self.solutions);
-        let spread = (&self.squares * self.probes - &self.solutions * &self.solutions) / self.probes.max(1);
-        let margin = self.mean(&(spread.sqrt() * ERRORS));
-        let all = || model.decisions().map(|var| BigUint::from(model.domain(var).size())).product();
-        if self.hits >= FEWEST_HITS {
-            // When a handful of probes make up the sum, larger ones were probably missed, and the spread says nothing.
-            // Markov's inequality still gives a lower end.
-            let is_lopsided = &self.solutions * &self.solutions < &self.squares * FEWEST_EFFECTIVE;
-            return match is_lopsided {
-                true => (mean.clone(), mean / 20u8, all()),
-                false => (mean.clone(), mean.checked_sub(&margin).unwrap_or_default(), mean + margin),
-            };
-        }
-        let high = if self.probes >= FEWEST_HITS { self.mean(&self.leaves).max(&mean + margin) } else { all() };
-        (mean, BigUint::from(self.hits.min(1)), high)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use bezzel_model::Domain;
-    use bezzel_model::flat::Role;
-
-    use super::*;
-
-    #[test]
-    fn lopsided_probes_give_no_narrow_interval() {
-        let mut model = FlatModel::default();
-        (0..40).for_each(|_| _ = model.add_variable(Domain::boolean(), Role::Decision));
-        let interval = |depths: &mut dyn Iterator<Item = usize>| {
-            let mut tally = Tally::default();
-            depths.for_each(|depth| _ = tally.add(&vec![2; depth], Some(&(1u8.into(), 1))));
-            tally.interval(&model)
-        };
-        assert_eq!(interval(&mut [10; 100].into_iter()).2, BigUint::from(1024u32));
-        assert_eq!(interval(&mut [10; 100].into_iter().chain([20])).2, BigUint::from(1u64 << 40));
     }
 }

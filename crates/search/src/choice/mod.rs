@@ -2,8 +2,11 @@
 
 mod cheapest;
 mod count;
+mod divided;
 mod estimate;
+mod format1;
 mod parts;
+mod sample;
 mod scaled;
 mod solutions;
 
@@ -12,7 +15,9 @@ use bezzel_model::engine::{EngineError, Method, Outcome, Question, Settings, Sin
 use bezzel_model::flat::{FlatModel, Hints};
 use fearless_simd::Level;
 
+pub(crate) use self::divided::add_up;
 pub use self::estimate::{Estimate, estimate};
+pub use self::format1::rebuild;
 use crate::cost::{Cost, ENDLESS, MILLISECOND, WORK};
 use crate::parity::Parity;
 use crate::structure::{Effort, Structure, option_count};
@@ -48,7 +53,12 @@ pub(crate) fn answer(
         let mut declared = |values: &[i64]| sink.solution(&tiling.decode(values));
         // The declared maps say nothing of the placements.
         let question = if let Question::Count(_) = question { Question::Count(&[]) } else { question };
-        return answer(&tiling.cover, question, settings, level, &mut declared);
+        let mut outcome = answer(&tiling.cover, question, settings, level, &mut declared)?;
+        let Some(division) = outcome.division.take() else { return Ok(outcome) };
+        return match tiling.lift(division) {
+            None => general::count(model, settings, None),
+            division => Ok(Outcome { division, ..outcome }),
+        };
     }
     let run = Run { settings, level };
     let outcome = match (question, settings.method) {
@@ -104,7 +114,7 @@ impl Run<'_> {
         if option_count(model) > MOST_OPTIONS {
             return Ok(Err(format!("its variables have over {MOST_OPTIONS} values between them")));
         }
-        let effort = if self.settings.keeps_sums() { effort } else { effort.within(self.settings.memory_limit) };
+        let effort = if self.settings.divide { effort } else { effort.within(self.settings.memory_limit) };
         Structure::recognise(model, effort, self.stop()).map(Ok)
     }
 

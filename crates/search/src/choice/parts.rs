@@ -68,6 +68,11 @@ impl<'m> Parts<'m> {
         self.constraints.len()
     }
 
+    /// Whether a variable is in the largest part.
+    pub fn is_in_largest(&self, var: VarId) -> bool {
+        self.part_of[var.index()] == 0
+    }
+
     /// One part, as a model in which all other variables are fixed, and what the maps do to its variables.
     pub fn get(&self, part: usize, maps: &[ValueMap]) -> (FlatModel, Vec<ValueMap>) {
         let is_own = |var: VarId| self.part_of[var.index()] == part as u32;

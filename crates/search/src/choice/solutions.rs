@@ -142,7 +142,7 @@ impl Run<'_> {
 
     /// Finds a solution as the first of a listing.
     fn first_listed(&self, model: &FlatModel, sink: &mut dyn Sink) -> Result<Outcome, Halt> {
-        let settings = self.settings.without_ledger();
+        let settings = self.settings.aside();
         let mut first = |values: &[i64]| sink.solution(values).and(Err(Stopped));
         let outcome = Run { settings: &settings, ..*self }.list(model, &mut first)?;
         Ok(Outcome { complete: outcome.complete || outcome.count == 1u8.into(), ..outcome })

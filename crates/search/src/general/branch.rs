@@ -114,9 +114,9 @@ impl Brancher {
         Self::decisions_first(model, skipped, derived_permutations(model, store), store)
     }
 
-    /// The same, with choices that a reader can follow.
-    pub fn for_tracing(model: &FlatModel, store: &mut Store) -> Self {
-        Self::decisions_first(model, &[], Vec::new(), store)
+    /// The same, with choices on declared variables alone, which a reader or a checkpoint can follow.
+    pub fn on_decisions(model: &FlatModel, skipped: &[VarId], store: &mut Store) -> Self {
+        Self::decisions_first(model, skipped, Vec::new(), store)
     }
 
     fn decisions_first(model: &FlatModel, skipped: &[VarId], like_decisions: Vec<VarId>, store: &mut Store) -> Self {

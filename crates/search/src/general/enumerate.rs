@@ -3,16 +3,16 @@
 //! If the search outlasts its `opening`, its deepest part becomes unit 0, and the rest is cut into subtrees of like
 //! weight. Only work counters decide where.
 
-use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use bezzel_model::engine::schedule::{self, Halt, Outlet};
-use bezzel_model::engine::{EngineError, Outcome, Plan, Settings, Sink, Stats, Stop, Stopped};
-use bezzel_model::flat::{FlatModel, VarId};
+use bezzel_model::engine::division::{Division, Regions};
+use bezzel_model::engine::schedule::{self, Halt, Outlet, Sums};
+use bezzel_model::engine::{EngineError, Outcome, Settings, Sink, Stats, Stop, Stopped};
+use bezzel_model::flat::{FlatModel, Lit, VarId};
 use itertools::Itertools;
 use num_bigint::{BigInt, BigUint};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::branch::Brancher;
 use super::builder::Purpose;
@@ -49,7 +49,7 @@ pub(super) fn list(model: &FlatModel, settings: &Settings, sink: &mut dyn Sink) 
                     Ok(())
                 }
             };
-            schedule::list(&units.plan(), width, settings, &mut deliver_new, |stop| {
+            schedule::list(METHOD, units.len(), width, settings, &mut deliver_new, |stop| {
                 let (units, stop) = (&units, stop.clone());
                 // What the brancher has seen decides the order, so each unit starts from the same copy.
                 move |unit, outlet: &mut Outlet<'_>, stats: &mut Stats| {
@@ -66,6 +66,11 @@ pub(super) fn list(model: &FlatModel, settings: &Settings, sink: &mut dyn Sink) 
 
 /// Counts the solutions, unless the `rival` does first.
 pub(crate) fn count(model: &FlatModel, settings: &Settings, rival: Option<&Rival<'_>>) -> Result<Outcome, EngineError> {
+    if settings.divide {
+        let mut outcome = Outcome { method: METHOD, ..Outcome::default() };
+        outcome.division = Subtrees::of(model, settings).ok().map(|subtrees| subtrees.divide(&|_| true));
+        return Ok(outcome);
+    }
     let own_settings = &Settings { stop: settings.stop.child(), ..settings.clone() };
     let pace = |work: u64| {
         if rival.is_some_and(|rival| rival.wins_after(work)) {
@@ -77,12 +82,8 @@ pub(crate) fn count(model: &FlatModel, settings: &Settings, rival: Option<&Rival
 }
 
 fn count_paced(model: &FlatModel, settings: &Settings, pace: Pace<'_>) -> Result<Outcome, EngineError> {
-    let is_used = model.constrained();
-    let free = model.decisions().filter(|var| !is_used[var.index()]).collect_vec();
-    let sizes = free.iter().map(|&var| BigUint::from(model.domain(var).size()));
-    let factor = sizes.tree_reduce(|a, b| a * b).unwrap_or(1u8.into());
-
-    let hunting = if factor == 1u8.into() && !settings.keeps_sums() { Hunting::ForCount } else { Hunting::Never };
+    let (free, factor) = free_decisions(model, []);
+    let hunting = if factor == 1u8.into() { Hunting::ForCount } else { Hunting::Never };
     let (mut early, mut stats) = (0, Stats::default());
     let mut tick = |_: &[i64]| {
         early += 1;
@@ -91,7 +92,7 @@ fn count_paced(model: &FlatModel, settings: &Settings, pace: Pace<'_>) -> Result
     let job = Job { model, settings, skipped: &free, most_units: MOST_UNITS, hunting };
     let seen = AtomicU64::new(0);
     let mut outcome = match job.open(&mut stats, &mut tick) {
-        Ok(units) => schedule::tally(&units.plan(), settings, |stop| {
+        Ok(units) => schedule::add_up(units.len(), settings, |stop| {
             let (units, factor, seen, stop, mut tree) = (&units, &factor, &seen, stop.clone(), None);
             move |unit, stats: &mut Stats| {
                 let mut found = if unit == 0 { early - units.ahead.len() as u64 } else { 0 };
@@ -102,15 +103,88 @@ fn count_paced(model: &FlatModel, settings: &Settings, pace: Pace<'_>) -> Result
                 seen.fetch_add(found, Ordering::Relaxed);
                 end.map(|()| BigInt::from(factor * found))
             }
-        })?,
+        })?
+        .outcome(METHOD, &1u8.into())?,
         Err(Stopped) => Outcome { method: METHOD, ..Outcome::default() },
     };
-    if !outcome.complete && !settings.keeps_sums() {
+    if !outcome.complete {
         // The solutions of the opening and of unfinished units are a lower bound too.
         outcome.count = factor * seen.into_inner().max(early);
     }
     outcome.stats.merge(&stats);
     Ok(outcome)
+}
+
+/// The decision variables that neither a constraint nor one of `lits` reads, and the number of their assignments.
+fn free_decisions(model: &FlatModel, lits: impl IntoIterator<Item = Lit>) -> (Vec<VarId>, BigUint) {
+    let mut is_used = model.constrained();
+    lits.into_iter().for_each(|lit| is_used[lit.var.index()] = true);
+    let free = model.decisions().filter(|var| !is_used[var.index()]).collect_vec();
+    let sizes = free.iter().map(|&var| BigUint::from(model.domain(var).size()));
+    let factor = sizes.tree_reduce(|a, b| a * b).unwrap_or(1u8.into());
+    (free, factor)
+}
+
+/// A count's tree after its opening, cut into subtrees by choices on decision variables alone.
+pub(crate) struct Subtrees {
+    /// The solutions that the opening found, and the subtrees that it had begun.
+    found: BigUint,
+    begun: Vec<Vec<Lit>>,
+    pub others: Vec<Vec<Lit>>,
+}
+
+impl Subtrees {
+    pub fn of(model: &FlatModel, settings: &Settings) -> Result<Self, Stopped> {
+        let (free, factor) = free_decisions(model, []);
+        let settings = &Settings { divide: true, ..settings.clone() };
+        let job = Job { model, settings, skipped: &free, most_units: MOST_UNITS, hunting: Hunting::Never };
+        let mut found = 0u64;
+        let units = job.open(&mut Stats::default(), &mut |_| {
+            found += 1;
+            Ok(())
+        })?;
+        let begun = units.opening.into_inner().unwrap_or_else(PoisonError::into_inner).map(Tree::into_rest);
+        let paths = |nodes: Vec<Node>| nodes.into_iter().map(|node| node.path).collect();
+        Ok(Self { found: factor * found, begun: paths(begun.unwrap_or_default()), others: paths(units.nodes) })
+    }
+
+    /// The subtrees that are wanted, where those of the opening have the number 0 and the others count from 1.
+    pub fn divide(self, is_wanted: &dyn Fn(usize) -> bool) -> Division {
+        let (found, begun) = if is_wanted(0) { (self.found, self.begun) } else { Default::default() };
+        let others = self.others.into_iter().zip(1..).filter(|entry| is_wanted(entry.1)).map(|entry| entry.0);
+        Division::of(found, Regions::of_cubes(METHOD, begun.into_iter().chain(others)))
+    }
+}
+
+/// Adds up regions that have no marks and no negated facts, with their weights multiplied by `factor`.
+pub(crate) fn add_up(
+    model: &FlatModel,
+    regions: &Regions,
+    factor: &BigUint,
+    settings: &Settings,
+) -> Result<Sums, Halt> {
+    let (free, assignments) = free_decisions(model, regions.lits());
+    let mut solver = setup::solver(model, Purpose::Enumerate, None, &settings.stop)?;
+    let brancher = Brancher::for_listing(model, &free, &mut solver.store);
+    let (is_possible, factor) = (solver.propagate()?, &(factor * assignments));
+    let root = Tree::new(solver, brancher);
+    let new_worker = |stop: &Stop| {
+        let mut tree = root.clone();
+        tree.solver.stop = stop.clone();
+        move |unit: usize, stats: &mut Stats| {
+            let mut found = 0u64;
+            if is_possible {
+                let path = regions.facts_of(unit).flat_map(|fact| &fact.lits).copied().collect();
+                tree.enter(&Node { path, ..Node::ROOT });
+                while tree.advance(u64::MAX, u64::MAX)? == Visit::Solution {
+                    found += 1;
+                }
+                tree.report(stats);
+            }
+            Ok((&regions.families[regions.regions[unit].family as usize].weight * factor * found).into())
+        }
+    };
+    Ok(schedule::add_up(regions.regions.len(), settings, new_worker)?)
 }
 
 /// Hears of work that was done.
@@ -134,7 +208,10 @@ impl Job<'_> {
             return Ok(Units::default());
         }
         let size = solver.size();
-        let brancher = Brancher::for_listing(self.model, self.skipped, &mut solver.store);
+        let brancher = match self.settings.divide {
+            true => Brancher::on_decisions(self.model, self.skipped, &mut solver.store),
+            false => Brancher::for_listing(self.model, self.skipped, &mut solver.store),
+        };
         let opened = open(Tree::new(solver, brancher), self.model, self.hunting, self.settings, stats, emit)?;
         let Some(Opened { mut tree, mut root, work, ahead }) = opened else { return Ok(Units::default()) };
         let nodes = tree.hand_over(64);
@@ -164,9 +241,8 @@ impl Units {
         self.root.is_none()
     }
 
-    fn plan(&self) -> Plan {
-        let paths = self.nodes.iter().map(|node| &node.path).collect_vec();
-        Plan::partition(METHOD, 1 + self.nodes.len(), FxBuildHasher.hash_one(paths))
+    fn len(&self) -> usize {
+        1 + self.nodes.len()
     }
 
     /// Searches one unit, in `tree` if there is one.

@@ -29,12 +29,12 @@ use bezzel_model::engine::{EngineError, Outcome, Question, Settings, Sink};
 use bezzel_model::flat::FlatModel;
 
 pub(crate) use bounding::Weighing;
-pub(crate) use enumerate::count;
+pub(crate) use enumerate::{Subtrees, add_up, count};
 pub(crate) use probe::probe;
 pub(crate) use rival::Rival;
 pub use stepper::{Failure, Pruning, Step, Stepper};
 
-const METHOD: &str = "backtrack";
+pub(crate) const METHOD: &str = "backtrack";
 
 /// Answers any question but the number of classes. The caller fills in the outcome's `reason`.
 pub(crate) fn run(

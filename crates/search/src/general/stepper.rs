@@ -47,7 +47,7 @@ impl Stepper {
         builder.post(model.constraints.iter().enumerate())?;
         let mut solver = builder.finish();
         solver.keeps_root_log = true;
-        let brancher = Brancher::for_tracing(model, &mut solver.store);
+        let brancher = Brancher::on_decisions(model, &[], &mut solver.store);
         Ok(Self { solver, brancher })
     }
 

@@ -182,6 +182,15 @@ impl Tree {
         nodes
     }
 
+    /// All subtrees that are still to be searched, in the search's order.
+    pub fn into_rest(mut self) -> Vec<Node> {
+        // A search that is completing a solution has not counted it yet, unless no way to complete it is left.
+        let is_open = !self.spent || self.steps.iter().any(|step| step.completes && step.other.is_some());
+        let path = self.steps.iter().filter(|step| !step.completes).map(|step| step.lit).collect();
+        let here = is_open.then_some(Node { path, weight: self.weight });
+        here.into_iter().chain(self.hand_over(usize::MAX)).collect()
+    }
+
     /// The part of all assignments that is still to be searched.
     pub fn weight_left(&self) -> f64 {
         self.steps.iter().filter_map(|step| step.other).sum::<f64>() + if self.spent { 0.0 } else { self.weight }

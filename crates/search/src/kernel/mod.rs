@@ -11,21 +11,19 @@ mod dive;
 mod lanes;
 mod passes;
 mod plane;
+mod regions;
 mod shape;
 mod starts;
 mod survey;
 mod walker;
 mod worker;
 
-use std::hash::BuildHasher;
-
-use bezzel_model::engine::schedule::{self, Halt, Outlet};
-use bezzel_model::engine::{Method, Outcome, Plan, Settings, Sink, Stats, Stop, Stopped};
+use bezzel_model::engine::schedule::{self, Halt, Outlet, Sums};
+use bezzel_model::engine::{EngineError, Method, Outcome, Settings, Sink, Stats, Stop, Stopped};
 use fearless_simd::Level;
 use itertools::chain;
 use num_bigint::BigUint;
 use num_integer::Integer;
-use rustc_hash::FxBuildHasher;
 
 pub(crate) use self::attempt::{Attempt, outcome};
 pub(crate) use self::dive::Diver;
@@ -72,9 +70,13 @@ impl<'c> Kernel<'c> {
         if starts::refine(&mut starts, &mut walker, symmetries, survey.nodes().min(rival / 8.0), stop)? {
             survey = Survey::new(&mut walker, &starts, rival, stop)?;
         }
+        Ok(Self::surveyed(walker, starts, survey, level))
+    }
+
+    fn surveyed(walker: Walker<'c>, starts: Vec<Start>, survey: Survey<'c>, level: Level) -> Self {
         let costs = survey.cuts().map(|cut| (cut, survey.cost(cut)));
         let (lay_out_at, cost) = costs.min_by(|a, b| a.1.total_cmp(&b.1)).expect("the root is a cut");
-        Ok(Self { walker, level, starts, survey, lay_out_at, cost })
+        Self { walker, level, starts, survey, lay_out_at, cost }
     }
 
     /// A kernel that treats a small cover as if it were large, with its cuts anywhere.
@@ -96,23 +98,29 @@ impl<'c> Kernel<'c> {
 
     pub fn count(&self, settings: &Settings) -> Result<Outcome, Halt> {
         let units = self.split(cost::units_for(self.cost), &settings.stop)?;
-        // A solution with `h` marked options counts `1 / h`, so all is multiplied by a multiple of every `h`.
+        let divisor = self.divisor();
+        Ok(self.add_up(&units, &divisor, settings)?.outcome(Method::Kernel.name(), &divisor)?)
+    }
+
+    /// A solution with `h` marked options counts `1 / h`, so all sums are multiplied by this multiple of every `h`.
+    fn divisor(&self) -> BigUint {
         let most_held = self.starts.iter().map(|start| start.marked.len()).max().unwrap_or(0);
         let most_held = most_held.min(self.walker.cover.items() as usize);
-        let divisor = (1..=most_held).fold(BigUint::from(1u8), |multiple, held| multiple.lcm(&held.into()));
-        let plan = Plan { divisor, ..self.plan(&units) };
-        let new_worker = |stop: &Stop| {
-            let (mut worker, units, divisor) = (self.worker(stop), &units, &plan.divisor);
+        (1..=most_held).fold(BigUint::from(1u8), |multiple, held| multiple.lcm(&held.into()))
+    }
+
+    /// The weighted numbers of the units' solutions, times `factor`.
+    fn add_up(&self, units: &Lists, factor: &BigUint, settings: &Settings) -> Result<Sums, EngineError> {
+        schedule::add_up(units.len(), settings, |stop: &Stop| {
+            let mut worker = self.worker(stop);
             move |unit: usize, stats: &mut Stats| {
-                let Some(start) = self.enter(&mut worker, units, unit) else { return Ok(0.into()) };
+                let Some(start) = self.enter(&mut worker, &units[unit as u32]) else { return Ok(0.into()) };
                 let counts = worker.count(&start.marked);
                 stats.add("nodes", worker.take_nodes());
-                let held = counts?.into_iter().zip(0usize..).filter(|&(count, _)| count > 0);
-                let sum: BigUint = held.map(|(count, held)| divisor / held.max(1) * count).sum();
-                Ok((sum * &start.weight).into())
+                let (held, weight) = (counts?.into_iter().zip(0usize..), factor * &start.weight);
+                Ok(held.map(|(count, held)| &weight * count / held.max(1)).sum::<BigUint>().into())
             }
-        };
-        Ok(schedule::tally(&plan, settings, new_worker)?)
+        })
     }
 
     pub fn list(&self, decoder: &Decoder, settings: &Settings, sink: &mut dyn Sink) -> Result<Outcome, Halt> {
@@ -120,7 +128,7 @@ impl<'c> Kernel<'c> {
         let new_worker = |stop: &Stop| {
             let (mut worker, units, mut values) = (self.worker(stop), &units, Vec::new());
             move |unit: usize, outlet: &mut Outlet<'_>, stats: &mut Stats| {
-                let listed = self.enter(&mut worker, units, unit).map_or(Ok(()), |_| {
+                let listed = self.enter(&mut worker, &units[unit as u32]).map_or(Ok(()), |_| {
                     worker.list(&mut |options| {
                         decoder.decode(options, &mut values);
                         outlet.emit(&values)
@@ -130,7 +138,7 @@ impl<'c> Kernel<'c> {
                 Ok(listed?)
             }
         };
-        Ok(schedule::list(&self.plan(&units), decoder.width(), settings, sink, new_worker)?)
+        Ok(schedule::list(Method::Kernel.name(), units.len(), decoder.width(), settings, sink, new_worker)?)
     }
 
     /// Follows random paths until `visit` declines more. It hears the number of branches at each node of a path and,
@@ -155,20 +163,15 @@ impl<'c> Kernel<'c> {
         Ok(())
     }
 
-    fn plan(&self, units: &Lists) -> Plan {
-        let split = FxBuildHasher.hash_one((self.walker.cover, &self.starts, units));
-        Plan::partition(Method::Kernel.name(), units.len().max(1), split)
-    }
-
     fn worker(&self, stop: &Stop) -> Worker<'c> {
         let mut worker = Worker::new(self.walker.clone(), self.level, stop);
         worker.lay_out_at = self.lay_out_at;
         worker
     }
 
-    /// Takes the worker to a unit's node. A tree of dead ends has no units, but its plan still has one.
-    fn enter(&self, worker: &mut Worker<'c>, units: &Lists, unit: usize) -> Option<&Start> {
-        let (&start, path) = (unit < units.len()).then(|| &units[unit as u32])?.split_first()?;
+    /// Takes the worker to a unit's node, unless the unit is empty and so has no solution.
+    fn enter(&self, worker: &mut Worker<'c>, unit: &[u32]) -> Option<&Start> {
+        let (&start, path) = unit.split_first()?;
         let start = &self.starts[start as usize];
         start.enter(&mut worker.walker);
         path.iter().for_each(|&option| worker.walker.choose(option));
@@ -190,27 +193,30 @@ impl<'c> Kernel<'c> {
             }
             cuts.push(cut);
         }
-        let mut walker = self.walker.clone();
         // The probes may have missed a crowded part of the tree, and then a higher cut must do.
         for cut in cuts.into_iter().rev().step_by(2).chain([usize::MAX]) {
-            let (mut units, mut room) = (Lists::default(), 64 * wanted + self.starts.len());
-            let fits = self.starts.iter().zip(0..).all(|(start, index)| {
-                start.enter(&mut walker);
-                let visit = |walker: &Walker<'_>, next| {
-                    let is_unit = next == Next::Solved || walker.live() <= cut;
-                    if is_unit {
-                        units.push(chain([index], walker.chosen()[start.chosen.len()..].iter().copied()));
-                    }
-                    room = room.checked_sub(1).ok_or(Stopped)?;
-                    stop.check().map(|()| !is_unit)
-                };
-                walker.walk(visit).is_ok()
-            });
-            stop.check()?;
-            if fits {
+            if let Some(units) = self.units_at(cut, 64 * wanted + self.starts.len(), stop)? {
                 return Ok(units);
             }
         }
         unreachable!("the highest cut makes a unit of each start")
+    }
+
+    /// The first nodes with at most `cut` live options, unless it takes more than `room` nodes to reach them.
+    fn units_at(&self, cut: usize, mut room: usize, stop: &Stop) -> Result<Option<Lists>, Stopped> {
+        let (mut walker, mut units) = (self.walker.clone(), Lists::default());
+        let fits = self.starts.iter().zip(0..).all(|(start, index)| {
+            start.enter(&mut walker);
+            let visit = |walker: &Walker<'_>, next| {
+                let is_unit = next == Next::Solved || walker.live() <= cut;
+                if is_unit {
+                    units.push(chain([index], walker.chosen()[start.chosen.len()..].iter().copied()));
+                }
+                room = room.checked_sub(1).ok_or(Stopped)?;
+                stop.check().map(|()| !is_unit)
+            };
+            walker.walk(visit).is_ok()
+        });
+        stop.check().map(|()| fits.then_some(units))
     }
 }

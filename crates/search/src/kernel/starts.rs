@@ -26,7 +26,7 @@ type Class = (u32, usize);
 /// A node whose solutions count towards the total.
 #[derive(Clone, Hash)]
 pub(super) struct Start {
-    ruled_out: Arc<[u32]>,
+    pub ruled_out: Arc<[u32]>,
     pub chosen: Vec<u32>,
     /// A solution that holds `h` of these counts `weight / h`, or `weight` if there are none. They ascend.
     pub marked: Arc<[u32]>,

@@ -4,11 +4,9 @@
 //! that set changes every term alike: not at all, or else in sign, and then the sum is 0. And a proved symmetry that
 //! keeps the inner items permutes the blocks.
 
-use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
 
 use super::block::{HIGH_BITS, LOW_BITS, cost_of_block};
 use super::items::{Items, echelon, image, is_odd, members, pivot, reduce};
@@ -31,9 +29,9 @@ pub(super) struct Layout {
     /// Whether a flip negates every term.
     pub cancels: bool,
     /// The outer parts of the flips.
-    flips: Vec<Items>,
+    pub flips: Vec<Items>,
     /// A whole group that keeps the inner items.
-    symmetries: Vec<Permutation>,
+    pub symmetries: Vec<Permutation>,
 }
 
 impl Layout {
@@ -96,8 +94,6 @@ impl Layout {
         }
         let negative =
             members(self.free).enumerate().fold(0, |set, (bit, item)| set | Items::from(block >> bit & 1) << item);
-        // Going by a hash spreads the blocks that are summed evenly over the work units.
-        let rank = |set: Items| (FxBuildHasher.hash_one(set).wrapping_mul(0x9e37_79b9_7f4a_7c15), set);
         let mut fixing = 0;
         for symmetry in &self.symmetries {
             let other = reduce(image(negative, symmetry), &self.flips);
@@ -108,6 +104,14 @@ impl Layout {
         }
         Some(self.symmetries.len() / fixing)
     }
+}
+
+/// Of equal blocks, the one of least rank is summed. A hash spreads those evenly over the work units. Checkpoints rely
+/// on this very function, so it must never change.
+fn rank(negative: Items) -> (u64, Items) {
+    let mix = |hash: u64, word: u64| hash.wrapping_add(word).wrapping_mul(0xf135_7aea_2e62_a9c5);
+    let hash = mix(mix(0, negative as u64), (negative >> 64) as u64).rotate_left(26);
+    (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15), negative)
 }
 
 /// All members of a group that some of the generators make.

@@ -15,8 +15,9 @@ mod product;
 
 use std::hash::BuildHasher;
 
-use bezzel_model::engine::schedule::{self, Halt};
-use bezzel_model::engine::{Method, Outcome, Plan, Settings, Stats, Stop};
+use bezzel_model::engine::division::{Division, SignSum, Work};
+use bezzel_model::engine::schedule::{self, Halt, Sums};
+use bezzel_model::engine::{EngineError, Method, Outcome, Settings, Stats, Stop};
 use fearless_simd::Level;
 use num_bigint::{BigInt, BigUint};
 use rustc_hash::FxBuildHasher;
@@ -61,31 +62,66 @@ impl Signs {
         2f64.powi(self.layout.summed() as i32)
     }
 
+    /// The count or, if the settings say so, its division.
     pub fn count(&self, settings: &Settings) -> Result<Outcome, Halt> {
-        let layout = &self.layout;
-        let blocks = 1u64 << layout.free.count_ones();
-        let units = if layout.cancels { 1 } else { blocks.min(cost::units_for(self.cost).next_power_of_two() as u64) };
-        let plan = Plan {
-            method: Method::Signs.name(),
-            units: units as usize,
-            split: FxBuildHasher.hash_one((&self.factors, layout)),
-            divisor: BigUint::from(1u8) << layout.summed(),
-            monotone: false,
-        };
-        let new_worker = |stop: &Stop| {
-            let (mut block, stop) = (Block::new(&self.factors, layout), stop.clone());
-            move |unit: usize, stats: &mut Stats| {
-                let (mut sum, share) = (BigInt::ZERO, blocks / units);
-                for index in (unit as u64 * share..(unit as u64 + 1) * share).filter(|_| !layout.cancels) {
-                    stop.check()?;
-                    stats.add("terms", 1 << (layout.low | layout.high).count_ones());
-                    if let Some(weight) = layout.weight(index) {
-                        sum += block.sum(self.level, index) * weight;
-                    }
-                }
-                Ok(sum)
-            }
-        };
-        Ok(schedule::tally(&plan, settings, new_worker)?)
+        let (units, method) = (cost::units_for(self.cost).next_power_of_two(), Method::Signs.name());
+        if settings.divide {
+            return Ok(Outcome { division: Some(self.divide(units)), method, ..Outcome::default() });
+        }
+        let mut sums = add_up(&self.sum(units), self.level, settings)?;
+        if !sums.complete {
+            // A part of the sum says nothing about the count.
+            sums.total = BigInt::ZERO;
+        }
+        Ok(sums.outcome(method, &self.divisor())?)
     }
+
+    /// The sum in so many units, which must be a power of two, or in fewer if it has fewer blocks.
+    pub fn divide(&self, units: usize) -> Division {
+        Division { known: BigInt::ZERO, divisor: self.divisor(), work: Work::Signs(self.sum(units)) }
+    }
+
+    /// What format 1 knew the sum by.
+    pub fn format1_hash(&self) -> u64 {
+        FxBuildHasher.hash_one((&self.factors, &self.layout))
+    }
+
+    fn divisor(&self) -> BigUint {
+        BigUint::from(1u8) << self.layout.summed()
+    }
+
+    fn sum(&self, units: usize) -> SignSum {
+        let Layout { low, high, free, cancels, flips, symmetries } = &self.layout;
+        let blocks = if *cancels { 0 } else { 1u64 << free.count_ones() };
+        let share = (blocks / units as u64).max(1);
+        SignSum {
+            factors: self.factors.clone(),
+            inner: [*low, *high],
+            outer: *free,
+            flips: flips.clone(),
+            symmetries: symmetries.clone(),
+            weight: 1u8.into(),
+            blocks: (0..blocks / share).map(|unit| (unit * share, (unit + 1) * share)).collect(),
+        }
+    }
+}
+
+/// Adds up the units of a sum.
+pub(crate) fn add_up(sum: &SignSum, level: Level, settings: &Settings) -> Result<Sums, EngineError> {
+    let ([low, high], flips, symmetries) = (sum.inner, sum.flips.clone(), sum.symmetries.clone());
+    let layout = &Layout { low, high, free: sum.outer, cancels: false, flips, symmetries };
+    schedule::add_up(sum.blocks.len(), settings, |stop: &Stop| {
+        let (mut block, stop) = (Block::new(&sum.factors, layout), stop.clone());
+        move |unit: usize, stats: &mut Stats| {
+            let (mut total, (first, end)) = (BigInt::ZERO, sum.blocks[unit]);
+            for index in first..end {
+                stop.check()?;
+                stats.add("terms", 1 << (low | high).count_ones());
+                if let Some(weight) = layout.weight(index) {
+                    total += block.sum(level, index) * weight;
+                }
+            }
+            Ok(total * BigInt::from(sum.weight.clone()))
+        }
+    })
 }

@@ -16,7 +16,7 @@ use bezzel_model::engine::{Stop, Stopped};
 use bezzel_model::flat::{Choice, Constraint, FlatModel, Relation, Role, VarId};
 use itertools::{Itertools, chain};
 
-pub(crate) use reduced::{Decoder, Reduced};
+pub(crate) use reduced::{Decoder, Meaning, Reduced};
 use roots::{Roots, Source};
 pub(crate) use sums::{Sum, heaviest};
 pub(crate) use tabulate::Tabulator;

@@ -5,8 +5,18 @@
 
 use std::borrow::Cow;
 
+use bezzel_model::flat::{Lit, Role, Test};
+
 use super::Structure;
 use crate::cover::{Cover, GONE};
+
+/// What a statement says of the options of a cover.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Meaning {
+    Constant(bool),
+    Chosen(u32),
+    Barred(u32),
+}
 
 /// A structure's cover without its defaults.
 pub(crate) struct Reduced<'s> {
@@ -42,6 +52,31 @@ impl<'s> Reduced<'s> {
     pub fn whole(structure: &'s Structure<'s>) -> Self {
         let kept = (0..structure.cover.options()).collect();
         Self { structure, cover: Cow::Borrowed(&structure.cover), kept, defaults: Vec::new() }
+    }
+
+    /// The literal that holds exactly when an option is chosen, if some decision variable has one.
+    pub fn literal(&self, option: u32) -> Option<Lit> {
+        let structure = self.structure;
+        let is_decision = |lit: &Lit| structure.model.variables[lit.var.index()].role == Role::Decision;
+        let lits = structure.choices(self.kept[option as usize]).map(|choice| Lit::equals(choice.var, choice.value));
+        lits.filter(is_decision).find(|&lit| self.meaning(lit) == Some(Meaning::Chosen(option)))
+    }
+
+    /// What a literal says of the options, unless that takes several of them.
+    pub fn meaning(&self, lit: Lit) -> Option<Meaning> {
+        let Structure { roots, raw, .. } = self.structure;
+        if let Some(value) = self.structure.fixed(lit.var) {
+            return Some(Meaning::Constant(lit.admits(value)));
+        }
+        let (admitted, others): (Vec<_>, Vec<_>) = roots.options(lit.var).partition(|entry| lit.admits(entry.1));
+        let only = |options: &[(u32, i64)]| {
+            let [(option, _)] = options else { return None };
+            Some(self.kept.binary_search(&(raw.binary_search(option).ok()? as u32)).ok()? as u32)
+        };
+        let is_constant = others.is_empty() || admitted.is_empty();
+        let constant = is_constant.then_some(Meaning::Constant(others.is_empty()));
+        let (chosen, barred) = (only(&admitted).map(Meaning::Chosen), only(&others).map(Meaning::Barred));
+        if lit.test == Test::Ne { barred.or(chosen) } else { chosen.or(barred) }.or(constant)
     }
 
     /// What turns chosen options into values of the declared variables.

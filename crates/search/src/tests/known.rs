@@ -1,10 +1,8 @@
 //! Problems that are large enough for every layout, with their published counts.
 
-use std::sync::{Arc, Mutex};
-
 use bezzel_model::Domain;
-use bezzel_model::engine::schedule::UnitStatus;
-use bezzel_model::engine::{EngineError, Ledger, Method, Plan, Question, Settings, ValueMap};
+use bezzel_model::engine::division::Division;
+use bezzel_model::engine::{Engine, Method, Question, Settings, ValueMap};
 use bezzel_model::flat::{Choice, FlatModel, Role, VarId};
 use fearless_simd::Level;
 use itertools::{Itertools, iproduct};
@@ -12,6 +10,7 @@ use num_bigint::{BigInt, BigUint};
 
 use super::generate::{decisions, different, shifted, true_count};
 use super::{ask, settings};
+use crate::Search;
 use crate::{estimate, simd};
 
 fn map(model: &FlatModel, image: impl Fn(i64, i64) -> (i64, i64)) -> ValueMap {
@@ -164,25 +163,6 @@ fn auto_picks_the_method_that_suits_the_structure() {
     }
 }
 
-/// Does the units of one part, and remembers the plan and their sum.
-struct Part(usize, Mutex<(Option<Plan>, BigInt)>);
-
-impl Ledger for Part {
-    fn begin(&self, plan: &Plan) -> Result<BigInt, EngineError> {
-        assert!(self.1.lock().unwrap().0.replace(plan.clone()).is_none());
-        Ok(BigInt::ZERO)
-    }
-
-    fn status(&self, unit: usize) -> UnitStatus {
-        if unit % 3 == self.0 { UnitStatus::Wanted } else { UnitStatus::Elsewhere }
-    }
-
-    fn finish(&self, _: usize, sum: &BigInt) -> Result<(), EngineError> {
-        self.1.lock().unwrap().1 += sum;
-        Ok(())
-    }
-}
-
 #[test]
 fn the_sums_of_parts_add_up_to_the_answer_with_its_factors_and_burnside_terms() {
     let ((board, turns), (row, reverse)) = (queens(13), langford(12));
@@ -194,16 +174,15 @@ fn the_sums_of_parts_add_up_to_the_answer_with_its_factors_and_burnside_terms() 
         (&row, Question::CountClasses(&reverse), 108_144),
     ];
     for (model, question, expected) in cases {
-        let run = |part| {
-            let ledger = Arc::new(Part(part, Mutex::default()));
-            let settings = Settings { threads: part + 1, ledger: Some(ledger.clone()), ..settings(Method::Auto) };
-            let (outcome, _) = ask(model, question, &settings, Level::new()).unwrap();
-            assert!(!outcome.complete && outcome.count <= BigUint::from(expected as u32));
-            ledger.1.lock().unwrap().clone()
+        let dividing = Settings { divide: true, ..settings(Method::Auto) };
+        let Division { known, divisor, work } =
+            ask(model, question, &dividing, Level::new()).unwrap().0.division.unwrap();
+        let sum_of = |part: usize| {
+            let mut work = work.clone();
+            work.retain(|unit| unit % 3 == part);
+            Search.add_up(model, &work, &Settings { threads: part + 1, ..settings(Method::Auto) }).unwrap().total
         };
-        let (plans, sums): (Vec<_>, Vec<_>) = (0..3).map(run).unzip();
-        let plan = plans.into_iter().all_equal_value().unwrap().unwrap();
-        assert_eq!(sums.into_iter().sum::<BigInt>(), BigInt::from(plan.divisor) * expected);
+        assert_eq!(known + (0..3).map(sum_of).sum::<BigInt>(), BigInt::from(divisor) * expected);
     }
 }
 

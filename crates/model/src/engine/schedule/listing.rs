@@ -3,14 +3,15 @@
 use std::sync::Mutex;
 
 use super::queue::{Buffer, Queue};
-use super::{Alarm, Halt, Plan, on_threads};
+use super::{Alarm, Halt, on_threads};
 use crate::engine::{EngineError, Outcome, Settings, Sink, Stats, Stop, Stopped};
 
 /// Lists solutions of `width` values each, in the order of the units and, within a unit, as they were emitted.
 ///
 /// `new_worker` is called on each thread with the flag that its worker must poll.
 pub fn list<W>(
-    plan: &Plan,
+    method: &'static str,
+    units: usize,
     width: usize,
     settings: &Settings,
     sink: &mut dyn Sink,
@@ -20,21 +21,22 @@ where
     W: FnMut(usize, &mut Outlet<'_>, &mut Stats) -> Result<(), Halt>,
 {
     let ledger = settings.ledger.as_deref();
-    ledger.map(|ledger| ledger.begin(plan)).transpose()?;
+    ledger.inspect(|ledger| ledger.begin(units));
     let stop = settings.stop.child();
     let run_unit = |worker: &mut Option<W>, unit: usize, target: Target<'_>, stats: &mut Stats| -> Result<(), Halt> {
         stop.check()?;
         let mut outlet = Outlet { target, emitted: 0 };
         worker.get_or_insert_with(|| new_worker(&stop))(unit, &mut outlet, stats)?;
-        Ok(ledger.map_or(Ok(()), |ledger| ledger.finish(unit, &outlet.emitted.into()))?)
+        ledger.inspect(|ledger| ledger.finish(unit, &outlet.emitted.into()));
+        Ok(())
     };
 
-    let threads = settings.threads.min(plan.units);
+    let threads = settings.threads.min(units);
     let queue = Queue::new(threads, &stop);
     let produce = |stats: &mut Stats| {
         let alarm = Alarm::set(&stop);
         let mut worker = None;
-        while let Some((unit, buffer)) = queue.open_unit(plan.units) {
+        while let Some((unit, buffer)) = queue.open_unit(units) {
             run_unit(&mut worker, unit, Target::Buffer(&queue, unit, &buffer), stats)?;
             queue.close_unit(&buffer);
         }
@@ -51,17 +53,16 @@ where
         // However the reader ends, the workers must not wait for it.
         let _alarm = Alarm::set(&stop);
         if threads > 1 {
-            queue.drain(plan.units, width, &mut counting_sink)?;
+            queue.drain(units, width, &mut counting_sink)?;
         } else {
             let mut worker = None;
-            (0..plan.units)
-                .try_for_each(|unit| run_unit(&mut worker, unit, Target::Sink(&mut counting_sink), stats))?;
+            (0..units).try_for_each(|unit| run_unit(&mut worker, unit, Target::Sink(&mut counting_sink), stats))?;
         }
         complete = true;
         Ok(())
     };
     let stats = on_threads(if threads > 1 { threads } else { 0 }, &produce, &mut consume)?;
-    Ok(Outcome { complete, count: delivered.into(), method: plan.method, stats, ..Outcome::default() })
+    Ok(Outcome { complete, count: delivered.into(), method, stats, ..Outcome::default() })
 }
 
 /// Where a worker puts the solutions of its unit.

@@ -1,71 +1,26 @@
 //! The one scheduler of work units, which serves threads, parts, checkpoints and progress.
 //!
 //! A method splits its work into numbered units, in a way that depends on neither the machine nor the number of
-//! threads, and then calls [`list`] or [`tally`]. Each thread makes its own worker, so a worker need not be `Send`.
+//! threads, and then calls [`list`] or [`add_up`]. Each thread makes its own worker, so a worker need not be `Send`.
 
 mod listing;
 mod queue;
 mod tallying;
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigInt;
 
 pub use listing::{Outlet, list};
-pub use tallying::tally;
+pub use tallying::{Sums, add_up};
 
 use super::{EngineError, Stats, Stop, Stopped};
 
-/// How a method has split its work.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Plan {
-    /// The method's name.
-    pub method: &'static str,
-    /// The number of units.
-    pub units: usize,
-    /// A hash of whatever else says which work a unit is. Sums from different splits must never be added.
-    pub split: u64,
-    /// The count is the sum over all units, divided exactly by this.
-    pub divisor: BigUint,
-    /// Whether a sum over some of the units, once divided, is a lower bound on the count.
-    pub monotone: bool,
-}
-
-impl Plan {
-    /// A plan in which each unit holds some of the solutions.
-    pub fn partition(method: &'static str, units: usize, split: u64) -> Self {
-        Self { method, units, split, divisor: 1u8.into(), monotone: true }
-    }
-}
-
-/// Keeps the books on a run's units. It is called from the working threads.
-///
-/// A count shows the ledger one plan at most, and its answer is exactly that plan's sum over its divisor, so that
-/// sums from other processes can be added up without the engine. Trials and side counts run without the ledger.
+/// Hears of a run's units, from the working threads. Trials and side counts run without it.
 pub trait Ledger: Send + Sync {
-    /// Whether the sums go to a checkpoint or to one part of a run. If so, the method should be one with many units,
-    /// and chosen without regard to the number of threads or the memory limit, which differ between machines.
-    fn keeps_sums(&self) -> bool {
-        false
-    }
-
-    /// Hears of the plan before any work, and returns the sum over the units of a count that were finished earlier.
-    fn begin(&self, plan: &Plan) -> Result<BigInt, EngineError>;
-
-    /// What is to be done about a unit of a count. A listing does all its units.
-    fn status(&self, unit: usize) -> UnitStatus;
+    /// Hears how many units there are, before any work on them.
+    fn begin(&self, units: usize);
 
     /// Hears that a unit is finished, with its sum or its number of solutions.
-    fn finish(&self, unit: usize, sum: &BigInt) -> Result<(), EngineError>;
-}
-
-/// A [`Ledger`]'s word on one unit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum UnitStatus {
-    /// This run does it.
-    Wanted,
-    /// It is in the sum that [`Ledger::begin`] returned.
-    Finished,
-    /// Another part does it, so this run's outcome is not complete.
-    Elsewhere,
+    fn finish(&self, unit: usize, sum: &BigInt);
 }
 
 /// Why a worker left a unit unfinished.
@@ -156,7 +111,7 @@ mod tests {
                 (start..start + 50_000).try_for_each(|value| outlet.emit(&[value])).map_err(Halt::from)
             }
         };
-        let outcome = list(&Plan::partition("test", 8, 0), 1, &settings(threads), &mut sink, worker).unwrap();
+        let outcome = list("test", 8, 1, &settings(threads), &mut sink, worker).unwrap();
         assert_eq!(outcome.count, seen.len().into());
         (seen, outcome.complete)
     }
@@ -171,16 +126,15 @@ mod tests {
 
     #[test]
     fn a_tally_divides_exactly_or_fails() {
-        let plan = |divisor: u8| Plan { divisor: divisor.into(), ..Plan::partition("test", 5, 0) };
-        let worker = |_: &Stop| |unit: usize, _: &mut Stats| Ok(BigInt::from(unit));
-        assert_eq!(tally(&plan(5), &settings(2), worker).unwrap().count, 2u8.into());
-        assert!(matches!(tally(&plan(3), &settings(2), worker), Err(EngineError::Internal(_))));
+        let sums = add_up(5, &settings(2), |_| |unit: usize, _: &mut Stats| Ok(BigInt::from(unit))).unwrap();
+        assert_eq!(sums.clone().outcome("test", &5u8.into()).unwrap().count, 2u8.into());
+        assert!(matches!(sums.outcome("test", &3u8.into()), Err(EngineError::Internal(_))));
     }
 
     #[test]
     fn a_stopped_tally_is_incomplete() {
         let worker = |_: &Stop| |unit: usize, _: &mut Stats| if unit < 3 { Ok(1.into()) } else { Err(Halt::Stopped) };
-        let outcome = tally(&Plan::partition("test", 5, 0), &settings(1), worker).unwrap();
-        assert_eq!((outcome.complete, outcome.count), (false, 3u8.into()));
+        let sums = add_up(5, &settings(1), worker).unwrap();
+        assert_eq!((sums.complete, sums.total), (false, 3u8.into()));
     }
 }

@@ -42,6 +42,10 @@ impl<'run, F: FnMut(&mut Run<'run>, &[i64]) -> Result<(), Stopped>> Observer for
         self.announce();
     }
 
+    fn notice(&mut self, text: &str) {
+        self.run.announce(text);
+    }
+
     fn bound(&mut self, bound: i64) {
         let has_moved = self.run.progress().facts().bound.replace(bound) != Some(bound);
         if has_moved && self.run.elapsed() >= self.last_said + BOUND_INTERVAL {

@@ -165,6 +165,7 @@ impl Run<'_> {
             memory_limit: memory_limit.try_into().unwrap_or(usize::MAX),
             stop: self.stop().clone(),
             ledger: Some(self.progress().clone()),
+            divide: false,
         }
     }
 

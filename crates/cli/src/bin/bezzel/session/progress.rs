@@ -4,8 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use bezzel::model::engine::schedule::UnitStatus;
-use bezzel::model::engine::{EngineError, Ledger, Plan};
+use bezzel::model::engine::Ledger;
 use num_bigint::BigInt;
 
 use super::lock;
@@ -85,17 +84,11 @@ impl Progress {
 }
 
 impl Ledger for Progress {
-    fn begin(&self, plan: &Plan) -> Result<BigInt, EngineError> {
-        self.begin_units(plan.units);
-        Ok(BigInt::ZERO)
+    fn begin(&self, units: usize) {
+        self.begin_units(units);
     }
 
-    fn status(&self, _: usize) -> UnitStatus {
-        UnitStatus::Wanted
-    }
-
-    fn finish(&self, _: usize, _: &BigInt) -> Result<(), EngineError> {
+    fn finish(&self, _: usize, _: &BigInt) {
         self.finish_unit();
-        Ok(())
     }
 }

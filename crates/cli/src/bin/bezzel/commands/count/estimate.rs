@@ -6,10 +6,10 @@ use serde_json::json;
 use crate::runs::{Column, Report, Run};
 use crate::words;
 
-pub const COLUMNS: &[Column] = &[("about", 10), ("from", 10), ("to", 10), ("would take", 10), ("method", 0)];
+pub const COLUMNS: &[Column] = &[("about", 10), ("from", 10), ("to", 10), ("forecast", 10), ("method", 0)];
 
 pub fn report(run: &Run<'_>, estimate: &Estimate) -> Report {
-    let Estimate { count, low, high, exact, seconds, method, probes } = estimate;
+    let Estimate { count, low, high, known, exact, seconds, method, probes } = estimate;
     let status = match exact {
         false => Status::Unknown,
         true if *count == BigUint::ZERO => Status::Unsatisfiable,
@@ -19,23 +19,28 @@ pub fn report(run: &Run<'_>, estimate: &Estimate) -> Report {
     let mut report = run.report(&answer);
     let threads = run.settings().threads;
     let fields = json!({
-        "count": count.to_string(), "low": low.to_string(), "high": high.to_string(),
+        "count": known.then(|| count.to_string()), "low": low.to_string(), "high": known.then(|| high.to_string()),
         "exact": exact, "seconds": seconds, "threads": threads, "probes": probes,
     });
     report.set("estimate", fields);
 
     let time = seconds.map(words::seconds);
-    let [about, from, to] = [count, low, high].map(|number| if *exact { number.to_string() } else { rounded(number) });
-    let threads = words::counted(threads, "thread");
-    report.text = match &time {
-        _ if *exact => format!("exactly {}: the count ended during the trial\n", words::counted(count, "solution")),
-        time => format!(
-            "about {about} solutions: from {from} to {to} with 95% confidence, by {}\ncounting them by {method} {}\n",
-            words::counted(probes, "random probe"),
-            time.as_ref().map_or("takes a time that cannot be predicted".into(), |time| format!(
-                "would take about {time} on {threads}"
-            )),
-        ),
+    let figure = |number: &BigUint| if *exact { number.to_string() } else { rounded(number) };
+    let [about, to] = [count, high].map(|number| if *known { figure(number) } else { "unknown".into() });
+    let (from, probes) = (figure(low), words::counted(probes, "random probe"));
+    let solutions = match known {
+        true => format!("about {about} solutions: from {from} to {to} with 95% confidence, by {probes}"),
+        false => {
+            format!("unknown, at least {from} with 95% confidence: {probes} missed too much of the search to say more")
+        }
+    };
+    let forecast = match &time {
+        Some(time) => format!("is forecast to take about {time} on {}", words::counted(threads, "thread")),
+        None => "takes a time that cannot be forecast".into(),
+    };
+    report.text = match exact {
+        true => format!("exactly {}: the count ended during the trial\n", words::counted(count, "solution")),
+        false => format!("{solutions}\ncounting them by {method} {forecast}\n"),
     };
     report.row = vec![about, from, to, time.unwrap_or("unknown".into()), (*method).into()];
     report
