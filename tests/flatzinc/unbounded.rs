@@ -112,14 +112,25 @@ fn nothing_is_claimed_that_holds_only_within_the_assumed_range() {
         scratch.bezzel("trace open.fzn").exits(2).warns("needs bounds for `X`").warns("open.fzn:1:10");
     }
     let scratch = with_unbounded(ONLY_FAR, "satisfy");
-    scratch.bezzel("explain open.fzn").exits(3);
-    scratch.bezzel("count open.fzn --checkpoint saved.json").exits(2).warns("need bounds");
+    scratch
+        .bezzel("explain open.fzn")
+        .exits(3)
+        .warns("`X` is unbounded, and is searched within -2147483647..2147483647");
+    scratch.bezzel("count open.fzn --estimate").exits(2).warns("needs bounds for `X`");
     scratch.write("far.json", r#"{"X": 5000000000000}"#);
     scratch.bezzel("check open.fzn --solution far.json").exits(2).warns("needs bounds for `X`");
     assert_eq!(
         with_unbounded("int_le(0, X)", "maximize X").bezzel("flatzinc open.fzn").ok().out,
         "X = 2147483647;\n----------\n"
     );
+}
+
+#[test]
+fn sums_over_an_assumed_range_are_not_kept() {
+    let scratch = with_unbounded(NEAR_AND_FAR, "satisfy");
+    for flags in ["--part 1/2", "--checkpoint saved.json"] {
+        scratch.bezzel(&format!("count open.fzn {flags}")).exits(2).warns("bounds for");
+    }
 }
 
 #[test]
