@@ -48,7 +48,7 @@ fn tilings_by_cell() {
 
 #[test]
 fn pentominoes_by_cell_are_counted_as_an_exact_cover() {
-    let path = root().join("tests/breadth/variants/tiling-by-cell.toml");
+    let path = root().join("tests/benchmarks/variants/tiling-by-cell.toml");
     let result = bezzel(&format!("count '{}' --json", path.display())).ok().result();
     assert_eq!((&result["count"], &result["method"]), (&"8".into(), &"kernel".into()));
 }
@@ -138,7 +138,7 @@ fn bins_and_schedules_have_the_optimum_of_the_other_engine() {
 
 #[test]
 fn a_packing_that_fills_the_bins_is_proved_optimal() {
-    let path = root().join("tests/breadth/variants/bin-packing.toml");
+    let path = root().join("tests/benchmarks/variants/bin-packing.toml");
     let weights = (0..50).map(|item| 20 + item * 37 % 51).collect_vec();
     let result =
         bezzel(&format!("solve '{}' -p bins=25 -p 'weights={weights:?}' --json", path.display())).ok().result();

@@ -1,10 +1,12 @@
-"""Params for the problems of the benchmark, made from a seed so that nothing is tuned to them.
+"""Params for the problems of the benchmarks, made from a seed so that nothing is tuned to them.
 
 `LARGE` has about ten times the usual variables, or ten times the work where that would be out of any solver's reach.
 `MANY` has a count that takes at least ten times the usual work.
+`BRIEF` has, for `solve` and for `count`, about 5 to 300 ms of work where the problem can be made to take that long.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import groupby, product
 from random import Random
 from string import ascii_letters, ascii_uppercase
@@ -43,25 +45,25 @@ def mixed(n: int, random: Random) -> list[int]:
     return random.sample(range(n), n)
 
 
-def car_sequencing(random: Random) -> Params:
+def car_sequencing(random: Random, cars: int = 100) -> Params:
     limits = [(1, 2), (2, 3), (1, 3), (2, 5), (1, 5)]
     line: list[tuple[int, ...]] = []
-    for _ in range(100):
+    for _ in range(cars):
         has_room = [sum(car[o] for car in line[1 - window :]) < most for o, (most, window) in enumerate(limits)]
         line.append(tuple(int(room and random.random() < 0.6) for room in has_room))
     classes = sorted(set(line))
     return {"demand": [line.count(car) for car in classes], "options": classes}
 
 
-def exam_timetable(random: Random) -> Params:
-    exams = {f"exam{i}": random.randint(10, 70) for i in range(90)}
-    courses = [random.sample(list(exams), 4) for _ in range(60)]
-    return {"days": 16, "seats": 400, "candidates": exams, "courses": courses, "same_day": [], "in_order": []}
+def exam_timetable(random: Random, n: int = 90, days: int = 16) -> Params:
+    exams = {f"exam{i}": random.randint(10, 70) for i in range(n)}
+    courses = [random.sample(list(exams), 4) for _ in range(2 * n // 3)]
+    return {"days": days, "seats": 400, "candidates": exams, "courses": courses, "same_day": [], "in_order": []}
 
 
-def graph_colouring(random: Random) -> Params:
-    edges = [("e", a, b) for a in range(1, 111) for b in range(1, a) if random.random() < 0.1]
-    return {"col": text([("p", "edge", 110, len(edges)), *edges])}
+def graph_colouring(random: Random, n: int = 110, density: float = 0.1) -> Params:
+    edges = [("e", a, b) for a in range(1, n + 1) for b in range(1, a) if random.random() < density]
+    return {"col": text([("p", "edge", n, len(edges)), *edges])}
 
 
 def hidato(random: Random, n: int = 15) -> Params:
@@ -90,9 +92,9 @@ def hitori(random: Random, n: int = 19) -> Params:
     return {"puzzle": text(grid)}
 
 
-def job_shop(random: Random) -> Params:
-    jobs = [[x for machine in mixed(10, random) for x in (machine, random.randint(1, 99))] for _ in range(36)]
-    return {"instance": text([[36, 10], *jobs])}
+def job_shop(random: Random, n: int = 36, machines: int = 10, longest: int = 99) -> Params:
+    jobs = [[x for machine in mixed(machines, random) for x in (machine, random.randint(1, longest))] for _ in range(n)]
+    return {"instance": text([[n, machines], *jobs])}
 
 
 def kakuro(random: Random, n: int = 25) -> Params:
@@ -127,15 +129,15 @@ def killer_sudoku(random: Random) -> Params:
     return {"layout": text([label[r, c] for c in range(9)] for r in range(9)), "totals": totals}
 
 
-def map_colouring(random: Random) -> Params:
+def map_colouring(random: Random, n: int = 70) -> Params:
     faces, borders = [(0, 1, 2)], [(0, 1), (0, 2), (1, 2)]
-    for new in range(3, 70):
+    for new in range(3, n):
         a, b, c = faces.pop(random.randrange(len(faces)))
         faces += [(a, b, new), (a, c, new), (b, c, new)]
         borders += [(a, new), (b, new), (c, new)]
     return {
         "colours": ["red", "green", "blue", "yellow"],
-        "regions": [f"r{i}" for i in range(70)],
+        "regions": [f"r{i}" for i in range(n)],
         "borders": [[f"r{a}", f"r{b}"] for a, b in borders if random.random() < 0.85],
     }
 
@@ -151,13 +153,13 @@ def nonogram(random: Random, as_file: bool = False, n: int = 32) -> Params:
     return {"non": text(lines)} if as_file else {"rows": rows, "columns": columns}
 
 
-def project_schedule(random: Random) -> Params:
+def project_schedule(random: Random, n: int = 110) -> Params:
     def task(i: int) -> Params:
         after = [f"task{j}" for j in random.sample(range(max(i - 12, 0), i), min(i, 2))]
         needs = {"crew": random.randint(1, 4), "ladders": random.randint(0, 1)}
         return {"days": random.randint(1, 9), "after": after} | needs
 
-    return {"capacity": {"crew": 10, "ladders": 3}, "tasks": {f"task{i}": task(i) for i in range(110)}}
+    return {"capacity": {"crew": 10, "ladders": 3}, "tasks": {f"task{i}": task(i) for i in range(n)}}
 
 
 def alphametic(random: Random) -> Params:
@@ -178,9 +180,9 @@ def slitherlink(random: Random, n: int = 19) -> Params:
     return {"puzzle": text([clue[r, c] if random.random() < 0.6 else "." for c in range(n)] for r in range(n))}
 
 
-def sudoku(random: Random) -> Params:
-    rows = ([digit if random.random() < 0.5 else "." for digit in row] for row in sudoku_grid(5, random))
-    return {"box": 5, "puzzle": text(rows)}
+def sudoku(random: Random, box: int = 5, shown: float = 0.5) -> Params:
+    rows = ([digit if random.random() < shown else "." for digit in row] for row in sudoku_grid(box, random))
+    return {"box": box, "puzzle": text(rows)}
 
 
 def fixed(**params: object) -> Callable[[Random], Params]:
@@ -246,4 +248,50 @@ MANY: dict[str, Params] = {
     "sudoku": {"puzzle": "123456789456789123789123456" + "2.4.6.8.7" + "." * 18 + "3.2.4.9.8" + "." * 18},
     "takuzu": {"n": 6, "puzzle": ""},
     "star-battle": {"n": 10},
+}
+
+BRIEF: dict[str, dict[str, Callable[[Random], Params]]] = {
+    "solve": LARGE
+    | {
+        "bracelets": fixed(n=3000),
+        "costas-array": fixed(n=15),
+        "dominoes": fixed(h=30, w=30),
+        "hitori": partial(hitori, n=25),
+        "kings": fixed(n=40),
+        "langford": fixed(n=100),
+        "langford-general": fixed(n=26),
+        "latin-squares": fixed(n=30),
+        "map-colouring": partial(map_colouring, n=600),
+        "menage": fixed(n=400),
+        "nonogram": partial(nonogram, n=36),
+        "nonogram-file": partial(nonogram, as_file=True, n=36),
+        "queens": fixed(n=300),
+        "sudoku": partial(sudoku, shown=0.3),
+    },
+    "count": {name: fixed(**params) for name, params in MANY.items()}
+    | {name: LARGE[name] for name in ["killer-sudoku", "map-colouring", "send-more-money"]}
+    | {
+        "bracelets": fixed(n=3000),
+        "car-sequencing": partial(car_sequencing, cars=11),
+        "costas-array": fixed(n=9),
+        "dominoes": fixed(h=12, w=12),
+        "exam-timetable": partial(exam_timetable, n=11, days=6),
+        "golomb-ruler": fixed(n=8),
+        "graph-colouring": partial(graph_colouring, n=20, density=0.3),
+        "hidato": partial(hidato, n=8),
+        "hitori": partial(hitori, n=25),
+        "job-shop": partial(job_shop, n=4, machines=4, longest=5),
+        "kakuro": partial(kakuro, n=8),
+        "kings": fixed(n=13),
+        "knights-tour": fixed(h=3, w=14),
+        "langford-general": fixed(n=15),
+        "latin-squares": fixed(n=7),
+        "menage": fixed(n=18),
+        "nonogram": partial(nonogram, n=36),
+        "nonogram-file": partial(nonogram, as_file=True, n=36),
+        "project-schedule": partial(project_schedule, n=12),
+        "slitherlink": fixed(puzzle="....\n" * 4),
+        "squared-rectangle": fixed(w=7, h=7, sizes=[4, 3, 3, 2, 2, 1, 1]),
+        "skolem": fixed(n=13),
+    },
 }
