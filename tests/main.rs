@@ -22,6 +22,7 @@ mod proofs;
 mod random_models;
 #[cfg(unix)]
 mod readers;
+mod resuming;
 mod sat_solvers;
 mod series;
 mod showing;

@@ -109,10 +109,12 @@ fn a_checkpoint_of_format_1_serves_only_its_own_problem() {
 fn checkpoints_and_parts_of_format_2_give_their_counts() {
     let scratch = copies();
     for (name, arguments, count) in [
-        ("regions", "queens -p n=15 --up-to-symmetry", 285_053),
-        ("cubes", "costas-array -p n=9", 760),
+        ("regions", "queens -p n=17 --up-to-symmetry", 11_977_939),
+        ("cubes", "queens -p n=11 --engine sat", 2680),
         ("signs", "langford -p n=15", 79_619_280),
     ] {
+        let progress = record(&scratch, &format!("format-2-{name}.json"))["progress"].take();
+        assert!(progress["count"].is_null() && progress["sum"] != "0", "{name} must be begun and unfinished");
         let ran = scratch.bezzel(&format!("count {arguments} --checkpoint format-2-{name}.json --json")).ok();
         assert_eq!(ran.counts(), [count], "{name}");
     }

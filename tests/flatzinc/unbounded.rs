@@ -126,11 +126,12 @@ fn nothing_is_claimed_that_holds_only_within_the_assumed_range() {
 }
 
 #[test]
-fn sums_over_an_assumed_range_are_not_kept() {
+fn nothing_is_written_that_passes_an_assumed_range_off_as_the_problem() {
     let scratch = with_unbounded(NEAR_AND_FAR, "satisfy");
-    for flags in ["--part 1/2", "--checkpoint saved.json"] {
-        scratch.bezzel(&format!("count open.fzn {flags}")).exits(2).warns("bounds for");
+    for command in ["count --part 1/2", "count --checkpoint saved.json", "export", "solve --engine sat --proof proof"] {
+        scratch.bezzel(&format!("{command} open.fzn")).exits(2).warns("needs bounds for");
     }
+    assert!(!scratch.path("saved.json").exists());
 }
 
 #[test]

@@ -22,6 +22,7 @@ EOF
 small=$((40 << 20))
 
 # Runs bezzel in the group /job/task of version $1. The limits of job and task are $2 and $3, and $4 is the exit code.
+# A task whose limit is `off` lacks the memory controller.
 check() {
     local limit=memory.max usage=memory.current none=max membership=0:: mount='cgroup2 cgroup2 rw' group status=0
     if (($1 == 1)); then
@@ -38,6 +39,7 @@ check() {
     if (($1 == 1)); then echo "$none" >groups/$limit; else echo memory >groups/cgroup.controllers; fi
     echo "${2:-$none}" >groups/job/$limit
     echo "${3:-$none}" >groups/job/task/$limit
+    if [ "$3" = off ]; then rm groups/job/task/memory.*; fi
     echo "$membership/job/task" >cgroup
     echo "30 20 0:26 / $dir/groups rw - $mount" >mountinfo
 
@@ -58,4 +60,6 @@ for version in 1 2; do
     check $version $small '' 3
     check $version $small $((8 << 30)) 3
 done
+check 2 $small off 3
+check 2 '' off 0
 echo "cgroups: the limits of the process's group and of its parent hold, in versions 1 and 2"

@@ -108,6 +108,7 @@ impl Solver {
 
     /// The solver whose model has just this one's solutions, the words for its comments, and the optimum.
     fn for_export(&self, title: &str) -> Result<(Self, Names<'_>, Option<i64>), Error> {
+        self.instance().require_bounds("an export")?;
         let mut answer = Answer::default();
         let settled = self.settle_objective(&mut ignore, &mut answer)?;
         let solver =
@@ -125,6 +126,7 @@ impl Solver {
     /// The answer must be "no solution", an exact number of solutions, or an optimum with one solution. For any
     /// other, such as an unfinished listing, there is no proof.
     pub fn prove(&self, sat: &Sat, answer: &Answer, title: &str, folder: &Path) -> Result<Option<Proof>, Error> {
+        self.instance().require_bounds("a proof")?;
         if self.options().up_to_symmetry {
             return Err(Error::invalid("a proof cannot speak of classes of solutions"));
         }

@@ -37,6 +37,7 @@ impl Solver {
         checkpoint: Option<&Path>,
         observer: &mut dyn Observer,
     ) -> Result<(Answer, Option<PartSum>), Error> {
+        self.instance().require_bounds("a count in parts or with a checkpoint")?;
         let mut answer = Answer::default();
         let opened = checkpoint.map(|path| Checkpoint::open(path, self, part, observer, &mut answer));
         let (checkpoint, saved) = match opened.transpose() {

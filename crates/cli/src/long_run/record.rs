@@ -140,7 +140,7 @@ impl Units {
         match self {
             Self::Regions { facts, families, regions } => {
                 let vars = (0..names.domains().len() as u32).map(VarId).filter(|_| !facts.is_empty());
-                let vars: FxHashMap<String, VarId> = vars.map(|var| (names.var_name(var), var)).collect();
+                let vars: FxHashMap<String, VarId> = vars.map(|var| (full_name(var, names), var)).collect();
                 let mut all = Regions { method: method.into(), ..Regions::default() };
                 let mut places = Vec::new();
                 for statement in facts {
@@ -172,12 +172,20 @@ impl Units {
     }
 }
 
+/// A name that no other variable has: that of its array, and then its subscripts as a JSON list.
+fn full_name(var: VarId, names: &Instance) -> String {
+    match names.address(var) {
+        (name, subscripts) if subscripts.is_empty() => name.to_owned(),
+        (name, subscripts) => format!("{name}{}", serde_json::json!(subscripts)),
+    }
+}
+
 /// Comparisons that together say what a literal does. Strings have no order of their own, so they are named one by one.
 fn comparisons(lit: Lit, names: &Instance) -> Vec<Comparison> {
     let (Lit { var, test, value }, domain) = (lit, &names.domains()[lit.var.index()]);
     let comparison = |test: Test, value: Data| {
         let sign = TESTS.iter().find(|entry| entry.0 == test).expect("every test has a sign").1;
-        (names.var_name(var), sign.to_owned(), value)
+        (full_name(var, names), sign.to_owned(), value)
     };
     match names.decode(var, domain.min()) {
         Data::Text(_) if test == Test::Eq && domain.contains(value) => vec![comparison(test, names.decode(var, value))],

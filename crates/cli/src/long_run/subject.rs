@@ -51,7 +51,7 @@ impl Subject {
         let problem = Statement {
             extension: Path::new(problem.source().name()).extension().unwrap_or_default().to_string_lossy().into(),
             text: problem.source().text().into(),
-            params: params.clone(),
+            params,
             constraints: problem.added_constraints().map(String::from).collect(),
             objective: solver.options().objective,
         };

@@ -33,11 +33,8 @@ impl Solver {
     /// Runs the engine. The outcome is complete, and has a bound, only if that holds beyond the assumed ranges too.
     pub(super) fn run_engine(&self, question: Question<'_>, sink: &mut dyn Sink) -> Result<Outcome, EngineError> {
         let Options { engine, settings, .. } = &self.options;
-        let Some(ranges) = self.instance.assumed_ranges() else {
+        if self.instance.assumed_ranges().is_none() {
             return engine.run(&self.flat, question, settings, sink);
-        };
-        if settings.divide {
-            return Err(EngineError::Unfit(format!("parts and checkpoints need bounds for all variables: {ranges}")));
         }
         let guided =
             matches!(question, Question::Find | Question::Optimise).then(|| small_values_first(&self.flat)).flatten();

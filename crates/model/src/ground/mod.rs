@@ -111,16 +111,16 @@ impl<'p> Interpreter<'p> {
     }
 
     /// An interpreter for a problem that is grounded already, with no variable assigned.
-    pub fn revisit(instance: &'p Instance, stop: &Stop) -> Option<Self> {
-        let source = instance.source.as_ref()?;
-        Some(Self {
+    pub fn revisit(instance: &'p Instance, stop: &Stop) -> Self {
+        let source = &instance.source;
+        Self {
             reading: Reading::Assigned { values: Vec::new(), is_partial: true },
             strings: Cow::Borrowed(&instance.strings),
             arrays: Cow::Borrowed(&instance.arrays),
             domains: Cow::Borrowed(&instance.domains),
             globals: source.constants.clone(),
             ..Self::new(&source.problem.0, &source.params, stop)
-        })
+        }
     }
 
     /// Gives the variables new values, and forgets all that followed from the old ones.

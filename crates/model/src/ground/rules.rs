@@ -83,7 +83,7 @@ impl<'p> Interpreter<'p> {
             goal,
             hints,
             assumption: None,
-            source: Some(Origins { problem: problem.clone(), params: self.params.clone(), constants, stop: self.stop }),
+            source: Origins { problem: problem.clone(), params: self.params.clone(), constants, stop: self.stop },
         }
     }
 

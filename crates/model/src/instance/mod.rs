@@ -34,8 +34,8 @@ pub struct Instance {
     pub(crate) rules: Rules,
     pub(crate) goal: Option<Goal>,
     pub(crate) hints: Hints,
-    /// What `[show]` and `[symmetry]` need, if the instance came from a problem file.
-    pub(crate) source: Option<Origins>,
+    /// What it was grounded from, which `[show]` and `[symmetry]` need.
+    pub(crate) source: Origins,
     /// The ranges that stand in for the bounds that a FlatZinc file lacks.
     pub(crate) assumption: Option<std::sync::Arc<crate::flatzinc::Assumption>>,
 }
@@ -69,9 +69,10 @@ impl Instance {
         &self.domains
     }
 
-    /// The problem that was grounded, and the params that were set.
-    pub fn statement(&self) -> (&Problem, &Params) {
-        self.source.as_ref().map(|source| (&source.problem, &source.params)).expect("TEMP")
+    /// The problem that was grounded, and the params that its user set.
+    pub fn statement(&self) -> (&Problem, Params) {
+        let Origins { problem, params, .. } = &self.source;
+        (problem, if problem.0.foreign.is_some() { Params::new() } else { params.clone() })
     }
 
     /// The direction of the objective, if there is one.
@@ -133,7 +134,14 @@ impl Instance {
         holding(&self.arrays, var)
     }
 
-    /// The name of a variable, such as `cell[3, 4]`.
+    /// The name of a variable's array, and its subscripts. Unlike its name, these never leave anything out.
+    pub fn address(&self, var: VarId) -> (&str, Vec<Data>) {
+        let array = self.array_of(var);
+        let keys = array.address((var.0 - array.vars.start) as usize).into_iter();
+        (&array.name, keys.map(|key| key.into_data().unwrap_or(Data::Unknown)).collect())
+    }
+
+    /// The name of a variable in messages, such as `cell[3, 4]`. Long subscripts are shortened.
     pub fn var_name(&self, var: VarId) -> String {
         self.array_of(var).name_of(var)
     }

@@ -34,9 +34,10 @@ struct Map<'a> {
 impl<'a> Symmetries<'a> {
     pub(super) fn new(instance: &'a Instance, stop: &Stop) -> Result<Self, Error> {
         let mut symmetries = Self { instance, maps: Vec::new(), interpreters: None };
-        let Some(source) = instance.source.as_ref().filter(|source| !source.problem.0.symmetries.is_empty()) else {
+        let source = &instance.source;
+        if source.problem.0.symmetries.is_empty() {
             return Ok(symmetries);
-        };
+        }
         let rules = source.problem.0.symmetries.iter().flat_map(|symmetry| &symmetry.rules);
         if let Some(name) =
             rules.flat_map(|rule| [&rule.from.array, &rule.to.array]).find(|name| symmetries.array(name).aux)
@@ -44,7 +45,7 @@ impl<'a> Symmetries<'a> {
             let place = source.problem.0.place(name.span);
             return Err(Error::new(format!("`{}` is `aux`, so a map cannot name it", place.text())).at(place));
         }
-        let revisit = || Interpreter::revisit(instance, stop).expect("the instance has a source");
+        let revisit = || Interpreter::revisit(instance, stop);
         let [open, _] = symmetries.interpreters.insert([revisit(), revisit()]);
         for declaration in &source.problem.0.symmetries {
             let unrolled = open.unroll(&declaration.clauses, Yield::Nothing, &mut |interpreter, turn| {
@@ -84,8 +85,7 @@ impl<'a> Symmetries<'a> {
 
     /// Where a map is declared.
     pub fn place(&self, map: usize) -> Place {
-        let source = self.instance.source.as_ref().expect("only a problem file has maps");
-        source.problem.0.place(self.maps[map].declaration.name.span)
+        self.instance.source.problem.0.place(self.maps[map].declaration.name.span)
     }
 
     /// The image of a solution, which may lie outside the domains. `aux` variables keep their values.
@@ -151,10 +151,10 @@ impl<'a> Symmetries<'a> {
     }
 
     fn array(&self, name: &Expr) -> &'a VarArray {
-        let (Kind::Global(place), Some(source)) = (&name.kind, &self.instance.source) else {
+        let Kind::Global(place) = &name.kind else {
             unreachable!("a rule's sides were checked to name variables");
         };
-        let name = &source.problem.0.declarations[*place].name.text;
+        let name = &self.instance.source.problem.0.declarations[*place].name.text;
         self.instance.arrays.iter().find(|array| array.name == *name).expect("grounding declares every array")
     }
 

@@ -11,9 +11,9 @@ use super::{Atom, Call, File, Linear, Output, place_of};
 use crate::engine::Stop;
 use crate::flat::{Hints, VarId};
 use crate::ground::{Index, Sort, Strings};
-use crate::instance::{Dimension, Goal, Rules, Site};
+use crate::instance::{Dimension, Goal, Origins, Rules, Site};
 use crate::terms::{TermId, Terms};
-use crate::{Domain, Error, Instance, Source, VarArray, limits};
+use crate::{Domain, Error, Instance, Params, Problem, Source, VarArray, limits};
 
 /// A definition that is deeper keeps its variable, so that a long chain costs neither stack nor repeated work.
 const DEEPEST_REPLACEMENT: u32 = 24;
@@ -29,7 +29,12 @@ pub(super) fn instance(file: &File<'_>, source: &Source, stop: &Stop) -> Result<
         rules: Rules::default(),
         goal: None,
         hints: Hints::default(),
-        source: None,
+        source: Origins {
+            problem: Problem::flatzinc(source.clone()),
+            params: Params::new(),
+            constants: Vec::new(),
+            stop: stop.clone(),
+        },
         assumption: None,
     };
     let count = file.variables.len();

@@ -74,9 +74,8 @@ fn parts(views: &[View]) -> impl Iterator<Item = (Part, &Expr)> {
 
 impl<'a> Presenter<'a> {
     pub(super) fn new(instance: &'a Instance) -> Self {
-        let views = instance.source.as_ref().map_or(&[][..], |source| &source.problem.0.views);
-        let source = instance.source.as_ref().filter(|_| !views.is_empty());
-        let mut interpreter = source.and_then(|source| Interpreter::revisit(instance, &source.stop));
+        let views = &instance.source.problem.0.views[..];
+        let mut interpreter = (!views.is_empty()).then(|| Interpreter::revisit(instance, &instance.source.stop));
         if let Some(interpreter) = &mut interpreter {
             interpreter.grace = GRACE + GRACE_PER_VARIABLE * instance.domains.len() as u64;
         }

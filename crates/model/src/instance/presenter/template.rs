@@ -32,7 +32,7 @@ pub struct Grounded<'a> {
 
 /// Grounds `[show]`, unless the `steps` that it took to interpret are too many.
 pub fn ground<'a>(instance: &'a Instance, views: &'a [View], steps: u64) -> Option<Grounded<'a>> {
-    let mut interpreter = Interpreter::revisit(instance, &Stop::default()).filter(|_| steps <= MOST_STEPS)?;
+    let mut interpreter = (steps <= MOST_STEPS).then(|| Interpreter::revisit(instance, &Stop::default()))?;
     interpreter.begin_template(((steps + 100) * SLOWDOWN).min(MOST_STEPS));
     let (parts, leftovers) = parts(views).partition_map(|(part, expr)| {
         interpreter.set_locals(&[]);
