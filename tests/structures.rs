@@ -1,17 +1,49 @@
-//! Random problems in and near the shapes that the search engine treats specially, against the SAT engine.
+//! Random problems in and near the shapes that the search engine treats specially, against the SAT engine, and against
+//! themselves after harmless edits.
 
 use fastrand::Rng;
 use itertools::Itertools;
+use serde_json::Value;
 
+use crate::random_models::edits::edited;
 use crate::support::{Scratch, bezzel, root, seeds};
 
-fn agree(text: &str) {
+/// Listing more solutions than this would make the tests slow.
+const MOST_LISTED: u64 = 2000;
+
+fn agree(seed: u64, text: &str) {
     let scratch = Scratch::with("p.toml", text);
     for method in ["auto", "backtrack"] {
         let ran = scratch.bezzel(&format!("compare p.toml --method {method} --json"));
         assert_eq!(ran.result()["verdict"], "agree", "{method}\n{text}");
     }
     assert_eq!(scratch.bezzel("compare p.toml --first --json").result()["verdict"], "agree", "{text}");
+    edits_change_nothing(&scratch, &edited(text, seed));
+}
+
+/// Compares `p.toml` with an edited text. The binary's evaluator checks each listed solution, added variables included.
+fn edits_change_nothing(scratch: &Scratch, text: &str) {
+    scratch.write("edited.toml", text);
+    let plain = scratch.bezzel("count p.toml --json").ok();
+    for method in ["auto", "backtrack"] {
+        let ran = scratch.bezzel(&format!("count edited.toml --method {method} --json")).ok();
+        for key in ["count", "objective"] {
+            assert_eq!(ran.result()[key], plain.result()[key], "{key} by {method}\n{text}");
+        }
+    }
+    if plain.counts()[0] <= MOST_LISTED {
+        let [expected, mut listed] =
+            ["p", "edited"].map(|file| scratch.bezzel(&format!("solve {file}.toml --all --json")).ok().solutions());
+        for solution in &mut listed {
+            solution.as_object_mut().unwrap().retain(|name, _| expected[0].get(name).is_some());
+        }
+        let sorted = |solutions: &[Value]| solutions.iter().map(in_order_of_names).sorted().collect_vec();
+        assert_eq!(sorted(&listed), sorted(&expected), "{text}");
+    }
+}
+
+fn in_order_of_names(solution: &Value) -> Vec<String> {
+    solution.as_object().unwrap().iter().map(|(name, value)| format!("{name} = {value}")).sorted().collect()
 }
 
 #[test]
@@ -40,9 +72,12 @@ fn tilings_by_cell() {
         }
         rules.extend((seed % 5 == 0).then(|| "cell[2] == 2".to_owned()));
         let least = random.u8(..2);
-        agree(&format!(
-            "[vars]\ncell = {{ index = '1..{cells}', domain = '{least}..3' }}\n[constraints]\nrules = {rules:?}"
-        ));
+        agree(
+            seed,
+            &format!(
+                "[vars]\ncell = {{ index = '1..{cells}', domain = '{least}..3' }}\n[constraints]\nrules = {rules:?}"
+            ),
+        );
     }
 }
 
@@ -66,9 +101,10 @@ fn sums_of_different_digits() {
             rules.push(format!("sum(x[i] for i in {cage:?}) == {total}"));
         }
         let most = least + values - 1;
-        agree(&format!(
-            "[vars]\nx = {{ index = '1..7', domain = '{least}..{most}' }}\n[constraints]\nrules = {rules:?}"
-        ));
+        agree(
+            seed,
+            &format!("[vars]\nx = {{ index = '1..7', domain = '{least}..{most}' }}\n[constraints]\nrules = {rules:?}"),
+        );
     }
 }
 
@@ -125,14 +161,20 @@ fn bins_and_schedules_have_the_optimum_of_the_other_engine() {
         let (rule, goal) = (rules[seed as usize % 3], ["count_distinct(x)", "max(x)"][seed as usize % 2]);
         let params =
             format!("[params]\nweights = {weights:?}\ncapacities = {capacities:?}\ntails = {tails:?}\n[vars]\n");
-        agree(&format!(
-            "{params}x = {{ index = '1..6', domain = '1..4' }}\n[constraints]\nfit = '{rule}'\n[objective]\nminimize = '{goal}'"
-        ));
-        agree(&format!(
-            "{params}x = {{ index = '1..6', domain = '0..40' }}\n[constraints]\nalone = 'no_overlap(x[..4], weights[..4])'\n\
+        agree(
+            seed,
+            &format!(
+                "{params}x = {{ index = '1..6', domain = '1..4' }}\n[constraints]\nfit = '{rule}'\n[objective]\nminimize = '{goal}'"
+            ),
+        );
+        agree(
+            seed,
+            &format!(
+                "{params}x = {{ index = '1..6', domain = '0..40' }}\n[constraints]\nalone = 'no_overlap(x[..4], weights[..4])'\n\
              shared = 'cumulative(x[3..], weights[3..], capacities, 12)'\n[objective]\n\
              minimize = 'max(start + w + tail for start, w, tail in zip(x, weights, tails))'"
-        ));
+            ),
+        );
     }
 }
 
@@ -186,12 +228,15 @@ fn distances_that_differ() {
         let count = random.usize(3..=6);
         let edges = random.choose_multiple((1..=5).tuple_combinations().map(|(a, b)| [a, b]), count);
         let (apart, most, aux) = (random.usize(4..=5), count.max(4) + random.usize(..4) / 3, random.u8(..4) == 0);
-        agree(&format!(
-            "[vars]\nx = {{ index = '1..5', domain = '0..{most}' }}\ny = {{ domain = '0..1', aux = {aux} }}\n[constraints]\n\
+        agree(
+            seed,
+            &format!(
+                "[vars]\nx = {{ index = '1..5', domain = '0..{most}' }}\ny = {{ domain = '0..1', aux = {aux} }}\n[constraints]\n\
              labels = 'all_different(x[1..{apart}])'\n\
              edges = 'all_different(abs(x[a] - x[b] + (y if a == {} else 0)) for a, b in {edges:?})'",
-            random.u8(..6)
-        ));
+                random.u8(..6)
+            ),
+        );
     }
 }
 
@@ -210,7 +255,7 @@ fn booleans_that_follow_each_other() {
                 _ => format!("count(on[i] for i in {cells:?}) {}", random.choice(["== 1", "<= 1", "== 2"]).unwrap()),
             });
         }
-        agree(&format!("[vars]\non = {{ index = '1..12', domain = 'bool' }}\n[constraints]\nrules = {rules:?}"));
+        agree(seed, &format!("[vars]\non = {{ index = '1..12', domain = 'bool' }}\n[constraints]\nrules = {rules:?}"));
     }
 }
 
@@ -220,11 +265,14 @@ fn sums_of_powers() {
         let mut random = Rng::with_seed(seed);
         let (least, power) = (random.i64(-40..2), random.u8(2..=3));
         let slack = random.i64(0..3);
-        agree(&format!(
-            "[vars]\nx = {{ index = '1..3', domain = '{least}..{}' }}\n[constraints]\nrules = [\
+        agree(
+            seed,
+            &format!(
+                "[vars]\nx = {{ index = '1..3', domain = '{least}..{}' }}\n[constraints]\nrules = [\
              'x[1] ** {power} + x[2] ** 2 - x[3] ** {power} in 0..{slack}', 'all_different(v ** {power} + i for i, v in enumerate(x)) or {}']",
-            least + 66,
-            random.bool()
-        ));
+                least + 66,
+                random.bool()
+            ),
+        );
     }
 }

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 /// Text, and its value under an assignment. An integer or a list is `None` where it is undefined.
+#[derive(Clone)]
 pub struct Expr<T> {
     pub text: String,
     pub value: Meaning<T>,
@@ -63,7 +64,7 @@ fn floor_divide(a: i64, b: i64) -> Option<i64> {
     (b != 0).then(|| if b > 0 { a.div_euclid(b) } else { (-a).div_euclid(-b) })
 }
 
-fn compare<T: Ord>(operator: &str, a: T, b: T) -> bool {
+pub fn compare<T: Ord>(operator: &str, a: T, b: T) -> bool {
     match operator {
         "==" => a == b,
         "!=" => a != b,

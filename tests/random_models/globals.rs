@@ -20,7 +20,12 @@ fn call<const N: usize>(
     })
 }
 
-fn is_circuit(next: &[i64], start: i64) -> bool {
+pub fn are_inverse(f: &[i64], g: &[i64]) -> bool {
+    let undoes = |f: &[i64], g: &[i64]| (1..).zip(f).all(|(i, &j)| item(g, j - 1) == Some(i));
+    undoes(f, g) && undoes(g, f)
+}
+
+pub fn is_circuit(next: &[i64], start: i64) -> bool {
     let mut seen = Vec::new();
     let mut here = Some(start);
     for _ in next {
@@ -88,10 +93,7 @@ impl Generator {
                         .all(|(value, &count)| xs.iter().filter(|&x| x == value).count() as i64 == count)
                 })
             }
-            8 => call("inverse", [xs, ys], "", |[f, g]| {
-                let undoes = |f: &[i64], g: &[i64]| (1..).zip(f).all(|(i, &j)| item(g, j - 1) == Some(i));
-                undoes(f, g) && undoes(g, f)
-            }),
+            8 => call("inverse", [xs, ys], "", |[f, g]| are_inverse(f, g)),
             9 => expr("inverse(x, x)".to_owned(), move |at| {
                 (start..).zip(&at[..len]).all(|(i, &j)| item(&at[..len], j - start) == Some(i))
             }),
