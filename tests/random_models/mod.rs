@@ -41,8 +41,10 @@ impl<'a> Spelling<'a> {
     }
 
     /// Asked for by name, `memo` may go through every combination of values, those of the derived variables included.
+    /// Constraints keep that short unless some domain is wide.
     fn is_too_large_for_memo(&self) -> bool {
-        self.flat.variables.iter().map(|variable| variable.domain.size() as f64).product::<f64>() > 1e8
+        let sizes = self.flat.variables.iter().map(|variable| variable.domain.size() as f64);
+        sizes.clone().any(|size| size > 50.0) && sizes.product::<f64>() > 1e8
     }
 
     /// Puts every question to both engines, and returns the methods of the search engine that answered any.
