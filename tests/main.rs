@@ -13,6 +13,7 @@ mod formats;
 mod generating;
 mod help;
 mod language;
+mod layers;
 mod library;
 mod limits;
 mod long_runs;

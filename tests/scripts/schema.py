@@ -75,7 +75,7 @@ def is_taken(document: object) -> bool:
         return subprocess.run([binary, "check", path], capture_output=True, check=False).returncode == 0
 
 
-folders = [ROOT / "problems", ROOT / "tests/cases/valid", ROOT / "tests/race/models", *map(Path, sys.argv[2:])]
+folders = [ROOT / "problems", ROOT / "tests/cases/valid", ROOT / "tests/benchmarks/models", *map(Path, sys.argv[2:])]
 valid = [path for folder in folders for path in folder.glob("*.toml")]
 failures = [f"{path}: {fault}" for path in valid for fault in faults(path)]
 failures += [f"{name}: not refused" for name in REFUSED if not faults(ROOT / f"tests/cases/invalid/{name}.toml")]

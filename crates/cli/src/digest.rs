@@ -1,32 +1,18 @@
 //! Compares sets of solutions without keeping them.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 
 use rustc_stable_hash::{FromStableHash, SipHasher128Hash, StableSipHasher128};
 
 const BUCKETS: usize = 4096;
-
-/// A 128-bit hash that does not depend on the machine's word size or on the process.
-pub(crate) fn stable_hash(value: &impl Hash) -> u128 {
-    finish(|hasher| value.hash(hasher))
-}
-
-/// A hash of a text's bytes, in hexadecimal. Stored files hold these, so it must never change.
-pub(crate) fn hash_text(text: &str) -> String {
-    format!("{:032x}", finish(|hasher| hasher.write(text.as_bytes())))
-}
-
-/// The [hash](hash_text) of a value's JSON.
-pub(crate) fn hash_json(value: &impl serde::Serialize) -> String {
-    hash_text(&serde_json::to_string(value).expect("the value is plain data"))
-}
 
 /// The hash of a sequence of values.
 pub(crate) fn hash_values(values: impl Iterator<Item = i64>) -> u128 {
     finish(|hasher| values.for_each(|value| value.hash(hasher)))
 }
 
-fn finish(feed: impl FnOnce(&mut StableSipHasher128)) -> u128 {
+/// The 128-bit hash of what `feed` writes.
+pub(crate) fn finish(feed: impl FnOnce(&mut StableSipHasher128)) -> u128 {
     struct Wide(u128);
     impl FromStableHash for Wide {
         type Hash = SipHasher128Hash;

@@ -16,46 +16,37 @@
 //! A [`Problem`] is parsed once. A [`Solver`] loads it for one set of params and answers questions with the engine
 //! that its [`Options`] name. Nothing here prints or exits, and every fault in the input is an [`Error`].
 
-mod answer;
-mod builder;
-mod bundled;
-mod compare;
+mod api;
 mod digest;
 mod error;
-mod expect;
-mod explain;
-mod files;
-mod formula;
-mod long_run;
-mod problem;
+#[cfg(feature = "host")]
+mod host;
 pub mod render;
-mod solution;
 mod solver;
-mod stack;
+mod tasks;
 pub mod trace;
 
-pub use answer::{Answer, Status};
+pub use api::{Answer, BUNDLED, Builder, Problem, Solution, Status, bundled};
 pub use bezzel_model as model;
 pub use bezzel_model::engine::{Engine, Method, Settings, Stop, Stopped};
 pub use bezzel_model::{Data, Diagnostic, Params};
-pub use bezzel_sat::{Proof, ProofError, Sat, check_proof};
+pub use bezzel_sat::Sat;
+#[cfg(feature = "host")]
+pub use bezzel_sat::{Proof, ProofError, check_proof};
 pub use bezzel_search::{Estimate, Search};
-pub use builder::Builder;
-pub use bundled::{BUNDLED, bundled};
-pub use compare::{Comparison, Disagreement, Scope, Side, Verdict};
 pub use error::Error;
-pub use expect::check_expect;
-pub use explain::{Conflict, Explanation, explain};
-pub use files::{read_answers, read_params, read_source, write_file};
-pub use formula::{Exported, ExportedCover};
-pub use long_run::{Part, PartSum, merge, read_parts};
+#[cfg(feature = "host")]
+pub use host::{read_answers, read_params, read_source, spawn_worker, write_file};
 pub use num_bigint::BigUint;
-pub use problem::Problem;
-pub use solution::{Solution, Solutions};
-pub use solver::{Flaw, Generated, Judgement, Observer, Options, Puzzle, Series, Solver};
-pub use stack::spawn_worker;
+pub use solver::{Flaw, Generated, Judgement, Observer, Options, Puzzle, Series, Solutions, Solver};
+pub use tasks::{
+    Comparison, Conflict, Disagreement, Explanation, Exported, ExportedCover, Scope, Side, Verdict, check_expect,
+    explain,
+};
+#[cfg(feature = "host")]
+pub use tasks::{Part, PartSum, merge, read_parts};
 
 /// Runs the examples of the manual.
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "host"))]
 #[doc = include_str!("../../../docs/library.md")]
 struct Manual;

@@ -3,39 +3,38 @@
 //! A [`Problem`] is a parsed file. Grounding it with params gives an [`Instance`], whose rules are terms. These are
 //! lowered to a [`flat::FlatModel`] for an [`engine::Engine`], and a [`Judge`] checks its solutions against the terms.
 
-mod automaton;
 mod data;
-mod diagnostic;
-mod domain;
 pub mod engine;
+mod faults;
 pub mod flat;
 mod flatzinc;
 mod formats;
 mod ground;
 mod instance;
-mod limits;
+mod load;
 mod lower;
-mod meaning;
+mod math;
+#[cfg(feature = "host")]
 pub mod output;
-mod panel;
-mod pattern;
 mod problem;
-mod prose;
+mod show;
+mod stack;
+mod symmetry;
 mod syntax;
 mod terms;
 
-pub use automaton::Automaton;
-pub use data::{Data, Params};
-pub use diagnostic::{Diagnostic, Error, Place, Source, counted};
-pub use domain::Domain;
-pub use formats::Format;
+pub use data::{Data, Panel, Params, Style, has_word};
+use faults::limits;
+pub use faults::{Diagnostic, Error, Place, Source, counted};
 pub use ground::Base;
-pub use instance::{Instance, Judge, Presenter, Rule, Symmetries, Update, VarArray};
-pub use limits::STACK_BYTES;
+pub use instance::{Instance, Judge, Rule, VarArray};
 pub use lower::Lowering;
-pub use panel::{Panel, Style};
-pub use problem::{Expect, Problem};
-pub use prose::has_word;
+use math::meaning;
+pub use math::{Automaton, Domain};
+pub use problem::{Expect, Format, Problem};
+pub use show::{Presenter, Update};
+pub use stack::{STACK_BYTES, deep};
+pub use symmetry::Symmetries;
 
 /// Maps each item. Collecting results would lose the length, and grow the vector step by step.
 fn try_map<T, U>(items: &[T], mut map: impl FnMut(&T) -> Result<U, Error>) -> Result<Vec<U>, Error> {

@@ -9,9 +9,9 @@ use bezzel_model::engine::{Settings, Stop};
 use bezzel_model::flat::{FlatModel, RuleId};
 use itertools::Itertools;
 
+use crate::cnf::propagator::Propagator;
 use crate::cnf::{Cnf, Literal};
 use crate::encode::{Encoding, domains};
-use crate::propagator::Propagator;
 use crate::solver::{Answer, Backend, Solver};
 
 /// The conflicts that the solver gets for a trial before the caller's argument is tried, which costs more than most do.

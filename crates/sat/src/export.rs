@@ -8,7 +8,7 @@ use bezzel_model::engine::{EngineError, Settings};
 use bezzel_model::flat::{Constraint, FlatModel, Lit, VarId};
 use itertools::Itertools;
 
-use crate::dimacs;
+use crate::cnf::dimacs;
 use crate::encode::{Encoding, Form, domains, tighten};
 
 /// The words for a formula's comments.

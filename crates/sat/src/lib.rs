@@ -2,21 +2,20 @@
 //!
 //! It shares no reasoning with the search engine, which is what makes their agreement worth something.
 
+// What only proofs and outside solvers call is left to the linker to drop.
+#![cfg_attr(not(feature = "host"), allow(dead_code, unused_imports))]
+
 mod cnf;
 mod conflict;
 mod cubes;
-mod dimacs;
 mod encode;
 mod export;
 mod optimise;
+#[cfg(feature = "host")]
 mod proof;
-mod propagator;
 mod solver;
 #[cfg(test)]
 mod tests;
-
-use std::io;
-use std::path::{Path, PathBuf};
 
 use bezzel_model::engine::division::{Division, NumberedUnits};
 use bezzel_model::engine::schedule::Halt;
@@ -26,6 +25,7 @@ use bezzel_model::flat::FlatModel;
 pub use crate::conflict::{Inquiry, minimise_conflict};
 use crate::encode::Encoding;
 pub use crate::export::{Legend, export};
+#[cfg(feature = "host")]
 pub use crate::proof::{Claim, Proof, ProofError, check_proof};
 use crate::solver::Backend;
 
@@ -37,7 +37,8 @@ pub struct Sat {
 
 impl Sat {
     /// An engine that runs `program FILE.cnf` in varisat's place, and reads the `s` and `v` lines that it prints.
-    pub fn with_program(program: impl Into<PathBuf>) -> Self {
+    #[cfg(feature = "host")]
+    pub fn with_program(program: impl Into<std::path::PathBuf>) -> Self {
         Self { backend: Backend::Program(program.into()) }
     }
 
@@ -96,6 +97,7 @@ impl Engine for Sat {
     ) -> Result<Outcome, EngineError> {
         let reason = match &self.backend {
             Backend::Varisat => "it is the built-in SAT solver".into(),
+            #[cfg(feature = "host")]
             Backend::Program(path) => format!("`{}` was named as the SAT solver", path.display()),
         };
         let mut outcome = Outcome { method: self.backend.name(), reason, ..Outcome::default() };
@@ -106,8 +108,4 @@ impl Engine for Sat {
         };
         Ok(outcome)
     }
-}
-
-fn file_error(action: &str, path: &Path, error: io::Error) -> EngineError {
-    EngineError::External(format!("cannot {action} {}: {error}", path.display()))
 }

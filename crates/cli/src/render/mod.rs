@@ -12,6 +12,8 @@ mod sight;
 mod stencil;
 mod svg;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub use json::{Json, JsonVars};

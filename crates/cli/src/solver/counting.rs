@@ -4,8 +4,7 @@ use bezzel_model::engine::division::Division;
 use bezzel_model::engine::{EngineError, Method, Question, ValueMap};
 
 use super::{Observer, Solver, ignore};
-use crate::stack::deep;
-use crate::{Answer, Error, Estimate, Status};
+use crate::{Answer, Error, Status};
 
 impl Solver {
     /// Counts as [`Self::count`] does, and tells how. A count that is stopped is an incomplete answer, not an error.
@@ -19,7 +18,8 @@ impl Solver {
     }
 
     /// Predicts the search engine's count and the time that it would take, from a few seconds of random probing.
-    pub fn estimate(&self) -> Result<Estimate, Error> {
+    #[cfg(feature = "host")]
+    pub fn estimate(&self) -> Result<crate::Estimate, Error> {
         self.instance.require_bounds("an estimate")?;
         if self.flat.objective.is_some() {
             let error = Error::invalid("the number of optimal solutions cannot be estimated without the optimum");
@@ -29,7 +29,7 @@ impl Solver {
             let error = Error::invalid("only the number of all solutions can be estimated, not that of their classes");
             return Err(error.help("leave out --up-to-symmetry"));
         }
-        deep(|| {
+        bezzel_model::deep(|| {
             let maps: Vec<_> = self.value_maps()?.into_iter().flatten().collect();
             let estimate = bezzel_search::estimate(&self.flat, &maps, &self.options.settings)?;
             if !estimate.exact {

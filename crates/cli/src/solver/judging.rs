@@ -4,11 +4,10 @@ use std::fmt;
 
 use bezzel_model::engine::{Method, Stopped};
 use bezzel_model::flat::{FlatModel, Lit, RuleId, VarId};
-use bezzel_model::{Data, Judge, Lowering, Params, Place};
+use bezzel_model::{Data, Judge, Lowering, Params, Place, deep};
 use itertools::Itertools;
 
 use super::{Solver, ignore};
-use crate::stack::deep;
 use crate::{Answer, Error, Solution};
 
 /// Why an assignment is no solution.

@@ -1,5 +1,9 @@
 //! Turns what people ask into what engines answer: the optimum first, then its solutions, then their classes.
 
+#[cfg(feature = "host")]
+mod background;
+#[cfg(not(feature = "host"))]
+mod batches;
 mod classes;
 mod counting;
 mod generating;
@@ -12,9 +16,13 @@ use std::sync::Arc;
 
 use bezzel_model::engine::{Engine, EngineError, Outcome, Question, Settings, Sink, Stopped};
 use bezzel_model::flat::{FlatModel, Lit, VarId};
-use bezzel_model::{Instance, Judge, Lowering};
+use bezzel_model::{Instance, Judge, Lowering, deep};
 use num_bigint::BigUint;
 
+#[cfg(feature = "host")]
+pub use background::Solutions;
+#[cfg(not(feature = "host"))]
+pub use batches::Solutions;
 pub(crate) use classes::Classes;
 pub use generating::{Generated, Puzzle};
 pub(crate) use judging::with_rules;
@@ -22,8 +30,7 @@ pub use judging::{Flaw, Judgement};
 pub use series::Series;
 
 use crate::digest::hash_values;
-use crate::stack::deep;
-use crate::{Answer, Error, Problem, Search, Solution, Solutions, Status};
+use crate::{Answer, Error, Problem, Search, Solution, Status};
 
 /// What a [`Solver`] solves, and how.
 #[derive(Clone)]
@@ -45,11 +52,14 @@ impl Default for Options {
 }
 
 impl Options {
-    fn check(&self) -> Result<(), Error> {
-        match self.settings.threads {
-            0 => Err(Error::invalid("`settings.threads` is 0, but the work needs at least one thread")),
-            _ => Ok(()),
+    /// Refuses to work on no thread, and keeps to the calling one where there may be no others.
+    fn check(&mut self) -> Result<(), Error> {
+        if self.settings.threads == 0 {
+            return Err(Error::invalid("`settings.threads` is 0, but the work needs at least one thread"));
+        } else if !cfg!(feature = "host") {
+            self.settings.threads = 1;
         }
+        Ok(())
     }
 
     fn lowering(&self) -> Lowering {
@@ -58,9 +68,6 @@ impl Options {
 }
 
 /// Hears of solutions as they are found. A closure that takes the declared variables' values is one.
-///
-/// The calls that take an observer work on the caller's stack, and recurse as deeply as the problem nests. For
-/// problems written by others, make them on a thread from [`spawn_worker`](crate::spawn_worker).
 pub trait Observer {
     /// Takes a solution, or fails to end the search.
     fn solution(&mut self, values: &[i64]) -> Result<(), Stopped>;
@@ -104,13 +111,13 @@ impl Solver {
 
     /// Loads a problem.
     pub fn with_options(problem: &Problem, options: Options) -> Result<Self, Error> {
-        deep(|| Self::from_instance(problem.ground(&options.settings.stop)?, options))
+        Self::from_instance(problem.ground(&options.settings.stop)?, options)
     }
 
     /// Loads a problem that is grounded already.
-    pub fn from_instance(instance: Arc<Instance>, options: Options) -> Result<Self, Error> {
+    pub fn from_instance(instance: Arc<Instance>, mut options: Options) -> Result<Self, Error> {
         options.check()?;
-        let flat = deep(|| instance.lower(&options.lowering(), &options.settings.stop))?.into();
+        let flat = instance.lower(&options.lowering(), &options.settings.stop)?.into();
         Ok(Self { instance, flat, optimum: None, options })
     }
 
@@ -146,7 +153,7 @@ impl Solver {
             found = Some(Solution::new(&self.instance, values));
             Ok(())
         };
-        if deep(|| self.search(Some(1), &mut keep))?.complete { Ok(found) } else { Err(Stopped.into()) }
+        if self.search(Some(1), &mut keep)?.complete { Ok(found) } else { Err(Stopped.into()) }
     }
 
     /// All solutions, in an order that depends only on the problem and the options.
@@ -156,7 +163,7 @@ impl Solver {
 
     /// The exact number of solutions.
     pub fn count(&self) -> Result<BigUint, Error> {
-        deep(|| self.tally(&mut ignore))?.count.ok_or(Stopped.into())
+        self.tally(&mut ignore)?.count.ok_or(Stopped.into())
     }
 
     /// `change` must leave `objective` alone, since the flat model depends on it.
@@ -203,7 +210,7 @@ impl Solver {
         sink: &mut dyn Sink,
         answer: &mut Answer,
     ) -> Result<Outcome, EngineError> {
-        let outcome = self.run_engine(question, sink)?;
+        let outcome = deep(|| self.run_engine(question, sink))?;
         answer.record(&outcome);
         Ok(outcome)
     }

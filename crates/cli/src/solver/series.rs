@@ -4,17 +4,15 @@ use std::sync::Arc;
 
 use bezzel_model::engine::Settings;
 use bezzel_model::flat::FlatModel;
-use bezzel_model::{Base, Data, Lowering};
+use bezzel_model::{Base, Data, Lowering, deep};
 
 use super::{Options, Solver};
-use crate::stack::deep;
 use crate::{Error, Problem};
 
 /// A problem of which one param varies, such as the givens of a puzzle.
 ///
 /// Its solvers have the solutions that [`Solver::with_options`] would give them, perhaps in another order. They load
-/// many times faster if the variables don't depend on the param, above all on a thread from
-/// [`spawn_worker`](crate::spawn_worker).
+/// many times faster if the variables don't depend on the param.
 pub struct Series {
     problem: Problem,
     param: String,
@@ -29,7 +27,7 @@ impl Series {
         problem.default_of(param)?;
         options.check()?;
         let (stop, lowering) = (&options.settings.stop, options.lowering());
-        let shared = match deep(|| load_shared(problem, param, &lowering, stop)) {
+        let shared = match load_shared(problem, param, &lowering, stop) {
             // A requirement on the param may have to fail first, so each value reports its own fault.
             Err(bezzel_model::Error::Invalid(_)) => None,
             shared => shared?,
@@ -50,16 +48,14 @@ impl Series {
     /// The same with other settings, such as a stop flag of its own.
     pub fn solver_with(&self, value: impl Into<Data>, settings: Settings) -> Result<Solver, Error> {
         let problem = self.problem.clone().with(&self.param, value)?;
-        let options = Options { settings, ..self.options.clone() };
+        let mut options = Options { settings, ..self.options.clone() };
         options.check()?;
         let Some((base, flat)) = &self.shared else { return Solver::with_options(&problem, options) };
-        deep(|| {
-            let instance = Arc::new(base.complete(problem.params(), &options.settings.stop)?);
-            match base.narrow(flat, &instance) {
-                Some(flat) => Ok(Solver { instance, flat: flat.into(), optimum: None, options }),
-                None => Solver::from_instance(instance, options),
-            }
-        })
+        let instance = Arc::new(base.complete(problem.params(), &options.settings.stop)?);
+        match base.narrow(flat, &instance) {
+            Some(flat) => Ok(Solver { instance, flat: flat.into(), optimum: None, options }),
+            None => Solver::from_instance(instance, options),
+        }
     }
 }
 

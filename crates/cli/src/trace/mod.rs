@@ -13,6 +13,7 @@ mod walk;
 
 use std::ops::ControlFlow;
 
+use bezzel_model::deep;
 use bezzel_model::engine::{Stop, Stopped};
 use bezzel_model::flat::{FlatModel, Lit, RuleId, VarId};
 use bezzel_model::{Domain, Instance, Lowering};
@@ -28,7 +29,8 @@ use textbook::Textbook;
 use walk::Level;
 
 /// How much is inferred from a choice.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Propagation {
     /// Test the constraints against the variables assigned so far
     None,
@@ -148,7 +150,7 @@ pub struct Summary {
 /// Sees each event with the state after it, and may cut the trace short.
 pub type Watcher<'a> = dyn FnMut(Event<'_>, &State) -> Result<ControlFlow<()>, Error> + 'a;
 
-/// Traces the search of one problem. Like an [`Observer`](crate::Observer), it works on the caller's stack.
+/// Traces the search of one problem.
 pub struct Tracer<'a> {
     instance: &'a Instance,
     /// Lowered rule by rule, so that each inference has one rule to thank.
@@ -170,15 +172,17 @@ impl<'a> Tracer<'a> {
 
     /// Searches depth first, and tells `watcher` of each step.
     pub fn run(&self, propagation: Propagation, limits: Limits, watcher: &mut Watcher<'_>) -> Result<Summary, Error> {
-        let level: Result<Box<dyn Level>, _> = match propagation {
-            Propagation::Full => Engine::new(&self.flat, self.stop).map(|level| Box::new(level) as _),
-            _ => Textbook::new(&self.flat, propagation == Propagation::Forward, limits.work, self.stop)
-                .map(|level| Box::new(level) as _),
-        };
-        match level {
-            Ok(mut level) => walk::run(self, &mut *level, limits, watcher),
-            Err(Stopped) => Ok(Summary { end: End::Stopped, ..Summary::default() }),
-        }
+        deep(|| {
+            let level: Result<Box<dyn Level>, _> = match propagation {
+                Propagation::Full => Engine::new(&self.flat, self.stop).map(|level| Box::new(level) as _),
+                _ => Textbook::new(&self.flat, propagation == Propagation::Forward, limits.work, self.stop)
+                    .map(|level| Box::new(level) as _),
+            };
+            match level {
+                Ok(mut level) => walk::run(self, &mut *level, limits, watcher),
+                Err(Stopped) => Ok(Summary { end: End::Stopped, ..Summary::default() }),
+            }
+        })
     }
 }
 

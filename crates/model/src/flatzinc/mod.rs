@@ -18,7 +18,6 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-pub(crate) use self::unbounded::Assumption;
 use crate::engine::Stop;
 use crate::flat::Sense;
 use crate::{Domain, Error, Instance, Place, Source};

@@ -5,7 +5,7 @@ use std::io::Write;
 use itertools::Itertools;
 
 use crate::Instance;
-use crate::ground::{Index, Sort};
+use crate::instance::{Index, Sort};
 
 impl Instance {
     /// Appends a solution as a FlatZinc solver prints it, without the line of dashes.

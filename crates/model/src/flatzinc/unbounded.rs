@@ -11,20 +11,13 @@ use itertools::Itertools;
 use super::bounds::{Bounds, Fact, Interval};
 use super::{Atom, File, place_of, statements, translate};
 use crate::engine::{Stop, Stopped};
-use crate::{Domain, Error, Instance, Place, Source, counted};
+use crate::instance::Assumption;
+use crate::{Domain, Error, Instance, Source, counted};
 
 /// How far an open side is assumed to reach: the first of these under which the arithmetic stays within 64 bits.
 const REACHES: [i64; 5] = [(1 << 31) - 1, (1 << 20) - 1, (1 << 15) - 1, (1 << 10) - 1, (1 << 5) - 1];
 /// A range for one variable often gives others theirs, so ranges are assumed in turn, but in at most so many batches.
 const BATCHES: usize = 256;
-
-/// The ranges that are searched for integers that have no bounds, neither declared nor implied.
-#[derive(Debug)]
-pub(crate) struct Assumption {
-    ranges: Vec<Fact>,
-    /// The name of the variable of the first range.
-    place: Place,
-}
 
 pub(super) fn instance(mut file: File<'_>, source: &Source, stop: &Stop) -> Result<Instance, Error> {
     let unbounded = file.unbounded().collect_vec();
@@ -37,7 +30,8 @@ pub(super) fn instance(mut file: File<'_>, source: &Source, stop: &Stop) -> Resu
         if is_refuted || !ranges.is_empty() && all_lie_within(&mut Bounds::new(&file, stop), &[], &ranges)? {
             ranges.clear();
         }
-        let name = ranges.first().and_then(|range| range.0.var()).map(|var| file.variables[var as usize].name);
+        let ranges = ranges.iter().filter_map(|(atom, range)| Some((atom.var()?, range.low, range.high))).collect_vec();
+        let name = ranges.first().map(|range| file.variables[range.0 as usize].name);
         let assumption = name.map(|name| Arc::new(Assumption { ranges, place: place_of(source, name) }));
         Ok(Instance { assumption, ..translate::instance(&file, source, stop)? })
     };
@@ -111,7 +105,7 @@ impl Instance {
     /// Says which ranges are assumed for a FlatZinc file's unbounded integers, if any are.
     pub fn assumed_ranges(&self) -> Option<String> {
         let Assumption { ranges, place } = self.assumption.as_deref()?;
-        let Interval { low, high } = ranges[0].1;
+        let (_, low, high) = ranges[0];
         let others = (ranges.len() > 1).then(|| format!(" (likewise {})", counted(ranges.len() - 1, "other variable")));
         Some(format!(
             "`{}` is unbounded, and is searched within {low}..{high}{}",
@@ -132,7 +126,8 @@ impl Instance {
     pub fn has_nothing_beyond(&self, wanted: impl RangeBounds<i64>, stop: &Stop) -> Result<bool, Error> {
         let Some(Assumption { ranges, place }) = self.assumption.as_deref() else { return Ok(true) };
         let file = statements::read(&place.source, stop)?;
-        Ok(all_lie_within(&mut Bounds::new(&file, stop), objective_within(&file, wanted).as_slice(), ranges)?)
+        let ranges = ranges.iter().map(|&(var, low, high)| (Atom::Var(var), Interval { low, high })).collect_vec();
+        Ok(all_lie_within(&mut Bounds::new(&file, stop), objective_within(&file, wanted).as_slice(), &ranges)?)
     }
 
     /// The problem without its objective and without the constraints on variables that have no bounds, if ranges are

@@ -13,16 +13,7 @@ use crate::engine::Stop;
 use crate::flat::VarId;
 use crate::instance::Site;
 use crate::terms::TermId;
-use crate::{Data, Error, Instance, Place, Problem, Source, ground, limits};
-
-/// The format of another program's problems.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// A formula in DIMACS CNF, projected on its `c p show` lines if it has any.
-    Dimacs,
-    /// An exact cover as Knuth's programs DLX1, DLX2 and DLX3 read it.
-    Dlx,
-}
+use crate::{Data, Error, Format, Instance, Place, Problem, Source, ground, limits};
 
 impl Format {
     pub(crate) fn outline(self) -> &'static str {

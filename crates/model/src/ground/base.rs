@@ -8,6 +8,7 @@ use super::{Interpreter, Value};
 use crate::engine::Stop;
 use crate::flat::{FlatModel, VarId};
 use crate::problem::{Body, Statement};
+use crate::stack::deep;
 use crate::syntax::ast::Kind;
 use crate::terms::{Op, Term, TermId, Terms};
 use crate::{Domain, Error, Instance, Params, Problem};
@@ -27,36 +28,38 @@ pub struct Base {
 impl Base {
     /// There is none if the variables, the objective or the hints read `param`. The others have the values in `params`.
     pub fn new(problem: &Problem, params: &Params, param: &str, stop: &Stop) -> Result<Option<Self>, Error> {
-        problem.param(param)?;
-        let parsed = &*problem.0;
-        let varies = parsed.dependents(parsed.namespace.values[param]);
-        let mut declarations = parsed.declarations.iter().zip(&varies);
-        let mut aims = parsed.objective.iter().map(|objective| &objective.1).chain(&parsed.branch);
-        if declarations.any(|(declaration, &varies)| varies && matches!(declaration.body, Body::Variables(_)))
-            || aims.any(|aim| reads(aim, &varies))
-        {
-            return Ok(None);
-        }
-        let mut interpreter = Interpreter::new(parsed, params, stop);
-        let demands = interpreter.ground(&|statement| !reads(statement, &varies))?;
-        for expr in parsed.views.iter().flat_map(|view| view.extras.iter().flatten().chain([&view.value])) {
-            if let Kind::Global(place) = expr.kind
-                && !varies[place]
+        deep(|| {
+            problem.param(param)?;
+            let parsed = &*problem.0;
+            let varies = parsed.dependents(parsed.namespace.values[param]);
+            let mut declarations = parsed.declarations.iter().zip(&varies);
+            let mut aims = parsed.objective.iter().map(|objective| &objective.1).chain(&parsed.branch);
+            if declarations.any(|(declaration, &varies)| varies && matches!(declaration.body, Body::Variables(_)))
+                || aims.any(|aim| reads(aim, &varies))
             {
-                // A fault here is reported when a solution is shown.
-                _ = interpreter.eval_or_defer(expr);
+                return Ok(None);
             }
-        }
-        let terms = Arc::new(std::mem::take(&mut interpreter.terms));
-        interpreter.terms = Terms::continuing(&terms, 0);
-        let globals = interpreter.globals.clone();
-        Ok(Some(Self {
-            problem: problem.clone(),
-            instance: interpreter.finish(problem, demands),
-            terms,
-            globals,
-            varies,
-        }))
+            let mut interpreter = Interpreter::new(parsed, params, stop);
+            let demands = interpreter.ground(&|statement| !reads(statement, &varies))?;
+            for expr in parsed.views.iter().flat_map(|view| view.extras.iter().flatten().chain([&view.value])) {
+                if let Kind::Global(place) = expr.kind
+                    && !varies[place]
+                {
+                    // A fault here is reported when a solution is shown.
+                    _ = interpreter.eval_or_defer(expr);
+                }
+            }
+            let terms = Arc::new(std::mem::take(&mut interpreter.terms));
+            interpreter.terms = Terms::continuing(&terms, 0);
+            let globals = interpreter.globals.clone();
+            Ok(Some(Self {
+                problem: problem.clone(),
+                instance: interpreter.finish(problem, demands),
+                terms,
+                globals,
+                varies,
+            }))
+        })
     }
 
     /// The problem without what reads the param.
@@ -66,38 +69,42 @@ impl Base {
 
     /// The whole problem, for params that differ from the base's only in the one. Its own rules come last.
     pub fn complete(&self, params: &Params, stop: &Stop) -> Result<Instance, Error> {
-        let Instance { strings, arrays, domains, rules, goal, hints, .. } = &self.instance;
-        let room = domains.len() / 2;
-        let mut interpreter = Interpreter {
-            strings: Cow::Borrowed(strings),
-            arrays: Cow::Borrowed(arrays),
-            domains: Cow::Borrowed(domains),
-            globals: self.globals.clone(),
-            ..Interpreter::with_terms(&self.problem.0, params, stop, Terms::continuing(&self.terms, room))
-        };
-        let (is_left, mut rules) = (|statement: &Statement| reads(statement, &self.varies), rules.with_room(room));
-        interpreter.require_all(&is_left)?;
-        interpreter.add_rules(&is_left, &mut rules)?;
-        Ok(interpreter.finish(&self.problem, Demands { rules, goal: goal.clone(), hints: hints.clone() }))
+        deep(|| {
+            let Instance { strings, arrays, domains, rules, goal, hints, .. } = &self.instance;
+            let room = domains.len() / 2;
+            let mut interpreter = Interpreter {
+                strings: Cow::Borrowed(strings),
+                arrays: Cow::Borrowed(arrays),
+                domains: Cow::Borrowed(domains),
+                globals: self.globals.clone(),
+                ..Interpreter::with_terms(&self.problem.0, params, stop, Terms::continuing(&self.terms, room))
+            };
+            let (is_left, mut rules) = (|statement: &Statement| reads(statement, &self.varies), rules.with_room(room));
+            interpreter.require_all(&is_left)?;
+            interpreter.add_rules(&is_left, &mut rules)?;
+            Ok(interpreter.finish(&self.problem, Demands { rules, goal: goal.clone(), hints: hints.clone() }))
+        })
     }
 
     /// Given the base's `flat` model, that of a `whole` problem whose own rules only take some values from variables.
     pub fn narrow(&self, flat: &FlatModel, whole: &Instance) -> Option<FlatModel> {
-        let mut narrowed = flat.clone();
-        let mut pending = whole.rules.terms[self.instance.rules.len()..].to_vec();
-        while let Some(rule) = pending.pop() {
-            if let Term::Apply(Op::And, parts) = &whole.terms[rule] {
-                pending.extend(parts);
-                continue;
+        deep(|| {
+            let mut narrowed = flat.clone();
+            let mut pending = whole.rules.terms[self.instance.rules.len()..].to_vec();
+            while let Some(rule) = pending.pop() {
+                if let Term::Apply(Op::And, parts) = &whole.terms[rule] {
+                    pending.extend(parts);
+                    continue;
+                }
+                let (var, allowed) = restriction(&whole.terms, rule)?;
+                let domain = &mut narrowed.variables[var.index()].domain;
+                *domain = domain.intersect(&allowed);
+                if domain.is_empty() {
+                    return None;
+                }
             }
-            let (var, allowed) = restriction(&whole.terms, rule)?;
-            let domain = &mut narrowed.variables[var.index()].domain;
-            *domain = domain.intersect(&allowed);
-            if domain.is_empty() {
-                return None;
-            }
-        }
-        Some(narrowed)
+            Some(narrowed)
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::functions::{Arguments, Shortcut};
+use super::functions::{Arguments, Builtin, Shortcut};
 use super::{Interpreter, Value};
 use crate::Error;
 use crate::problem::{Body, Parsed};
@@ -70,12 +70,15 @@ impl<'p> Interpreter<'p> {
     pub(super) fn call(&mut self, callee: &'p Callee, arguments: &'p [Expr], span: Span) -> Result<Value, Error> {
         match callee {
             Callee::Named(name) => Err(Error::new(format!("there is no function `{}`", name.text))),
-            Callee::Builtin(builtin) => {
-                let mut values = Values::new();
+            Callee::Builtin(place) => {
+                let (builtin, mut values) = (Builtin::at(*place), Values::new());
                 for argument in arguments {
                     values.push(self.eval(argument)?);
                 }
-                let result = (builtin.run)(self, &Arguments { name: builtin.name, values: &values, exprs: arguments })?;
+                let result = (builtin.run)(
+                    self,
+                    &Arguments { name: builtin.signature.name, values: &values, exprs: arguments },
+                )?;
                 if builtin.shortcut == Some(Shortcut::Len) {
                     return Ok(result);
                 }

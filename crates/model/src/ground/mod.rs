@@ -15,29 +15,24 @@ mod loops;
 mod rules;
 mod shortcuts;
 mod subscripts;
-mod value;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 pub use base::Base;
 pub(crate) use foresight::Yield;
-pub(crate) use functions::Builtin;
+pub(crate) use functions::signatures;
 pub(crate) use rules::{constant_list, instance};
-pub(crate) use value::{Filtered, Index, List, Open, Sort, Value, excerpt};
 
 use crate::engine::{Stop, Stopped};
+use crate::instance::{Filtered, Index, List, Open, Sort, Strings, Value, excerpt};
 use crate::problem::{Body, Parsed};
 use crate::syntax::ast::{Expr, Span};
 use crate::terms::{Term, Terms};
 use crate::{Data, Domain, Error, Instance, Params, VarArray, flat::VarId, limits};
-
-/// The strings that terms mention. A string's place is its value in a term.
-pub(crate) type Strings = IndexSet<Arc<str>, FxBuildHasher>;
 
 /// The steps between two looks at the limit and the stop flag.
 const POLL_STEPS: u64 = 1 << 12;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::functions::Builtin;
 use super::loops::Turn;
 use super::shortcuts::REACH;
 use super::{Interpreter, Value, Yield};
@@ -42,7 +43,7 @@ pub(crate) fn constant_list(problem: &Problem, params: &Params, expr: &Expr, sto
 /// The loops around a condition that must hold in each of their turns, and that condition.
 fn outer_loops(whole: &Expr) -> (&[Clause], &Expr) {
     let inner = match &whole.kind {
-        Kind::Call(Callee::Builtin(builtin), arguments) if builtin.name == "all" => &arguments[0],
+        Kind::Call(Callee::Builtin(place), arguments) if Builtin::at(*place).signature.name == "all" => &arguments[0],
         _ => whole,
     };
     match &inner.kind {

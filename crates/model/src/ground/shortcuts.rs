@@ -3,7 +3,7 @@
 //! A shortcut changes nothing and reports nothing. It gives up on anything unusual, faults included, and the
 //! interpreter proper then starts afresh.
 
-use super::functions::Shortcut;
+use super::functions::{Builtin, Shortcut};
 use super::{Index, Interpreter, Value};
 use crate::meaning;
 use crate::syntax::ast::{Callee, Comparison, Connective, Expr, Factor, Kind, Sign};
@@ -86,7 +86,7 @@ impl Interpreter<'_> {
             Kind::Product(first, rest) => {
                 rest.iter().try_fold(int(first)?, |product, (factor, operand)| factor.apply(product, int(operand)?))
             }
-            Kind::Call(Callee::Builtin(builtin), arguments) => match (builtin.shortcut?, &arguments[..]) {
+            Kind::Call(Callee::Builtin(place), arguments) => match (Builtin::at(*place).shortcut?, &arguments[..]) {
                 (Shortcut::Abs, [a]) => int(a)?.checked_abs(),
                 (Shortcut::Min, [a, b]) => Some(int(a)?.min(int(b)?)),
                 (Shortcut::Max, [a, b]) => Some(int(a)?.max(int(b)?)),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::{Index, Sort, Value};
 use crate::flat::VarId;
-use crate::ground::{Index, Sort, Value};
 use crate::{Data, Domain, Error};
 
 /// An entry of `[vars]`. A single variable is an array without dimensions.

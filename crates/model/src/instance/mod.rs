@@ -2,23 +2,20 @@
 
 mod array;
 mod judge;
-mod presenter;
 mod rules;
-mod symmetry;
+mod value;
 
 pub use array::VarArray;
 pub(crate) use array::{Dimension, holding};
 pub use judge::Judge;
-pub use presenter::{Presenter, Update};
 pub use rules::Rule;
 pub(crate) use rules::{Rules, Site};
-pub use symmetry::Symmetries;
+pub(crate) use value::{Filtered, Index, List, Open, Sort, Strings, Value, excerpt};
 
 use crate::engine::Stop;
-use crate::flat::{FlatModel, Hints, RuleId, Sense, VarId};
-use crate::ground::{Sort, Strings, Value};
+use crate::flat::{Hints, RuleId, Sense, VarId};
 use crate::terms::{TermId, Terms};
-use crate::{Data, Domain, Error, Lowering, Params, Place, Problem, counted};
+use crate::{Data, Domain, Error, Params, Place, Problem, counted};
 
 /// A grounded problem.
 ///
@@ -37,7 +34,16 @@ pub struct Instance {
     /// What it was grounded from, which `[show]` and `[symmetry]` need.
     pub(crate) source: Origins,
     /// The ranges that stand in for the bounds that a FlatZinc file lacks.
-    pub(crate) assumption: Option<std::sync::Arc<crate::flatzinc::Assumption>>,
+    pub(crate) assumption: Option<std::sync::Arc<Assumption>>,
+}
+
+/// The ranges that are searched for integers that have no bounds, neither declared nor implied.
+#[derive(Debug)]
+pub(crate) struct Assumption {
+    /// Each is a variable, by its number in the file, with its least and greatest value.
+    pub ranges: Vec<(u32, i128, i128)>,
+    /// The name of the variable of the first range.
+    pub place: Place,
 }
 
 #[derive(Clone, Debug)]
@@ -80,11 +86,6 @@ impl Instance {
         self.goal.as_ref().map(|goal| goal.sense)
     }
 
-    /// The flat model for the engines.
-    pub fn lower(&self, options: &Lowering, stop: &Stop) -> Result<FlatModel, Error> {
-        crate::lower::lower(self, options, stop)
-    }
-
     /// The number of rules. Those that hold whatever the variables are don't count.
     pub fn rule_count(&self) -> usize {
         self.rules.len()
@@ -98,17 +99,6 @@ impl Instance {
     /// The evaluator, which knows nothing of lowering or of the engines.
     pub fn judge(&self) -> Judge<'_> {
         Judge::new(self)
-    }
-
-    /// What works out `[show]`. It heeds the flag under which the problem was grounded, but goes on for a moment once
-    /// that is raised, so that a run which is cut short can still show its best solution.
-    pub fn presenter(&self) -> Presenter<'_> {
-        Presenter::new(self)
-    }
-
-    /// The declared maps, one for each binding of a `for`.
-    pub fn symmetries(&self, stop: &Stop) -> Result<Symmetries<'_>, Error> {
-        Symmetries::new(self, stop)
     }
 
     /// Fails unless `values` has one value for each declared variable, in its domain.
@@ -130,7 +120,7 @@ impl Instance {
     }
 
     /// The array that holds `var`.
-    fn array_of(&self, var: VarId) -> &VarArray {
+    pub(crate) fn array_of(&self, var: VarId) -> &VarArray {
         holding(&self.arrays, var)
     }
 
@@ -151,7 +141,7 @@ impl Instance {
         self.decode_as(self.array_of(var).sort, value)
     }
 
-    fn decode_as(&self, sort: Sort, value: i64) -> Data {
+    pub(crate) fn decode_as(&self, sort: Sort, value: i64) -> Data {
         match sort {
             Sort::Int => Data::Int(value),
             Sort::Bool => Data::Bool(value != 0),
@@ -160,7 +150,7 @@ impl Instance {
     }
 
     /// The number for a value of `array`'s type. A string that the problem never mentions has none.
-    fn encode(&self, array: &VarArray, value: &Data) -> Option<i64> {
+    pub(crate) fn encode(&self, array: &VarArray, value: &Data) -> Option<i64> {
         match (array.sort, value) {
             (Sort::Int | Sort::Bool, Data::Int(value)) => Some(*value),
             (Sort::Int | Sort::Bool, Data::Bool(value)) => Some((*value).into()),

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::Value;
 use crate::flat::RuleId;
-use crate::ground::Value;
 use crate::terms::{Term, TermId};
 use crate::{Data, Instance, Place};
 

@@ -18,6 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::facts::Support;
 use crate::engine::Stop;
 use crate::flat::{Constraint, FlatModel, Lit, Objective, Origin, Role, RuleId, Test, VarId, View};
+use crate::stack::deep;
 use crate::terms::{Bounds, TermId, Terms};
 use crate::{Domain, Error, Instance, limits};
 
@@ -66,7 +67,14 @@ struct Lowerer<'a> {
     tabulation_budget: u64,
 }
 
-pub(crate) fn lower(instance: &Instance, options: &Lowering, stop: &Stop) -> Result<FlatModel, Error> {
+impl Instance {
+    /// The flat model for the engines.
+    pub fn lower(&self, options: &Lowering, stop: &Stop) -> Result<FlatModel, Error> {
+        deep(|| lower(self, options, stop))
+    }
+}
+
+fn lower(instance: &Instance, options: &Lowering, stop: &Stop) -> Result<FlatModel, Error> {
     let mut lowerer = Lowerer::new(instance, options.separate, stop);
     let goal = instance.goal.as_ref().filter(|_| options.objective);
     let rules = (0..).map(|rule| Some(RuleId(rule))).zip(instance.rules.terms.iter().copied());

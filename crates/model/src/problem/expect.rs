@@ -3,11 +3,10 @@
 use num_bigint::BigUint;
 
 use super::document::Node;
-use super::{Body, Parsed, Problem};
-use crate::engine::Stop;
+use super::{Body, Parsed};
 use crate::syntax::ast::{Clause, Expr, Target};
 use crate::syntax::{Parser, Resolver};
-use crate::{Error, Params, Place, ground};
+use crate::{Error, Params, Place};
 
 /// A known answer, for one setting of the params.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,8 +36,8 @@ pub struct Expect {
 /// An entry as it was read: one answer or, with a `for`, one for each value of a param.
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
-    each: Option<(String, Expr)>,
-    answers: Vec<Expect>,
+    pub each: Option<(String, Expr)>,
+    pub answers: Vec<Expect>,
 }
 
 pub(super) fn read(parsed: &mut Parsed, entry: &Node<'_>) -> Result<(), Error> {
@@ -122,25 +121,4 @@ fn read_loop(parsed: &mut Parsed, node: &Node<'_>) -> Result<(String, Expr), Err
     check_param(parsed, &name.text).map_err(|error| error.at(parsed.place(name.span)))?;
     Resolver::new(&mut parsed.namespace, &parsed.sources).resolve(&mut source)?;
     Ok((name.text.to_string(), source))
-}
-
-pub(super) fn unroll(problem: &Problem, stop: &Stop) -> Result<Vec<Expect>, Error> {
-    let mut expects = Vec::new();
-    for Entry { each, answers } in &problem.0.expects {
-        let mut answers = answers.clone();
-        if let Some((name, source)) = each {
-            let params = answers.first().map(|answer| answer.params.clone()).unwrap_or_default();
-            let values = ground::constant_list(problem, &params, source, stop)?;
-            if values.len() != answers.len() {
-                let message =
-                    format!("`{name}` takes {} values, but there are {} answers", values.len(), answers.len());
-                return Err(Error::new(message).at(problem.0.place(source.span)));
-            }
-            for (answer, value) in answers.iter_mut().zip(values) {
-                answer.params.insert(name.clone(), value);
-            }
-        }
-        expects.extend(answers);
-    }
-    Ok(expects)
 }

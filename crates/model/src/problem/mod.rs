@@ -8,15 +8,17 @@ mod sections;
 
 use std::sync::Arc;
 
+pub(crate) use expect::Entry;
 pub use expect::Expect;
+pub(crate) use sections::read;
 
-use crate::engine::Stop;
 use crate::flat::{Pick, Sense, ValueOrder};
+use crate::stack::deep;
 use crate::syntax::ast::{Clause, Expr, Name, Setting, Span};
 use crate::syntax::{Namespace, Parser, Resolver, Snippet};
-use crate::{Data, Error, Format, Instance, Params, Place, Source, Style, flatzinc, ground, limits};
+use crate::{Data, Error, Place, Source, Style, limits};
 
-/// A parsed problem file. Grounding it with values for its params gives an [`Instance`]. Cloning is cheap.
+/// A parsed problem file. Grounding it with values for its params gives an [`Instance`](crate::Instance). Cloning is cheap.
 #[derive(Clone, Debug)]
 pub struct Problem(pub(crate) Arc<Parsed>);
 
@@ -40,7 +42,16 @@ pub(crate) struct Parsed {
     pub pick: Pick,
     pub value_order: ValueOrder,
     pub views: Vec<View>,
-    pub expects: Vec<expect::Entry>,
+    pub expects: Vec<Entry>,
+}
+
+/// The format of another program's problems.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// A formula in DIMACS CNF, projected on its `c p show` lines if it has any.
+    Dimacs,
+    /// An exact cover as Knuth's programs DLX1, DLX2 and DLX3 read it.
+    Dlx,
 }
 
 /// A param, a define, a function or a variable array.
@@ -118,20 +129,9 @@ impl Parsed {
 }
 
 impl Problem {
-    /// Reads a problem file. Faults that depend on no param's value are found here.
-    pub fn parse(source: Source) -> Result<Self, Error> {
-        sections::read(source).map(|parsed| Self(Arc::new(parsed)))
-    }
-
     /// A FlatZinc file, whose faults are found when it is grounded.
     pub fn flatzinc(source: Source) -> Self {
         Self(Arc::new(Parsed { sources: vec![source], is_flatzinc: true, ..Parsed::default() }))
-    }
-
-    /// A file in another program's format, whose faults are found when it is grounded.
-    pub fn in_format(format: Format, source: Source) -> Self {
-        let outline = sections::read(Source::new(source.name(), format.outline())).expect("an outline is a problem");
-        Self(Arc::new(Parsed { foreign: Some((format, source)), ..outline }))
     }
 
     /// The file's `name`.
@@ -178,36 +178,18 @@ impl Problem {
 
     /// Adds a constraint, which is named after its source.
     pub fn add_constraint(&mut self, source: Source) -> Result<(), Error> {
-        limits::TEXT_BYTES.check(source.text().len())?;
-        if self.0.is_flatzinc {
-            return Err(Error::new("a constraint cannot be added to FlatZinc").help("add it to the MiniZinc model"));
-        }
-        let parsed = Arc::make_mut(&mut self.0);
-        let snippet = Snippet::whole(source.text(), parsed.sources.len() as u32);
-        parsed.sources.push(source.clone());
-        let expr = Parser::parse(&snippet, &parsed.sources, Parser::whole)?;
-        let constraint = parsed.statement(source.name(), expr)?;
-        parsed.constraints.push(constraint);
-        Ok(())
-    }
-
-    /// The known answers, with one for each value of a `for`.
-    pub fn expects(&self) -> Result<Vec<Expect>, Error> {
-        self.expects_until(&Stop::default())
-    }
-
-    /// The same, unless `stop` is raised first.
-    pub fn expects_until(&self, stop: &Stop) -> Result<Vec<Expect>, Error> {
-        expect::unroll(self, stop)
-    }
-
-    /// Unrolls the problem for these params; the others keep their defaults.
-    pub fn ground(&self, params: &Params, stop: &Stop) -> Result<Instance, Error> {
-        params.keys().try_for_each(|name| self.param(name).map(drop))?;
-        match &self.0.foreign {
-            Some((format, source)) => format.ground(self, source, stop),
-            None if self.0.is_flatzinc => flatzinc::read(self.source(), stop),
-            None => ground::instance(self, params, stop),
-        }
+        deep(|| {
+            limits::TEXT_BYTES.check(source.text().len())?;
+            if self.0.is_flatzinc {
+                return Err(Error::new("a constraint cannot be added to FlatZinc").help("add it to the MiniZinc model"));
+            }
+            let parsed = Arc::make_mut(&mut self.0);
+            let snippet = Snippet::whole(source.text(), parsed.sources.len() as u32);
+            parsed.sources.push(source.clone());
+            let expr = Parser::parse(&snippet, &parsed.sources, Parser::whole)?;
+            let constraint = parsed.statement(source.name(), expr)?;
+            parsed.constraints.push(constraint);
+            Ok(())
+        })
     }
 }

@@ -6,7 +6,7 @@ use super::document::{self, Node, entries_of};
 use super::{Body, Declaration, Mapping, Parsed, Statement, Symmetry, View, declarations, expect};
 use crate::flat::{Pick, Sense, ValueOrder};
 use crate::syntax::ast::{Clause, Expr, Kind, Name, Setting};
-use crate::syntax::{Parser, Resolver};
+use crate::syntax::{Namespace, Parser, Resolver, Signature};
 use crate::{Error, Place, Source, Style};
 
 const SECTIONS: [&str; 12] = [
@@ -44,13 +44,18 @@ const VALUE_ORDERS: [(&str, ValueOrder); 5] = [
     ("split", ValueOrder::Split),
 ];
 
-pub(super) fn read(source: Source) -> Result<Parsed, Error> {
+pub(crate) fn read(source: Source, builtins: Vec<Signature>) -> Result<Parsed, Error> {
     let document = document::parse(&source)?;
     let [name, about, params, require, define, vars, constraints, objective, symmetry, search, show, expects] =
         Node::root(&document, &source).fields("a problem", SECTIONS)?;
     let text = |node: Option<Node<'_>>| node.map(|node| node.text().map(str::to_owned)).transpose();
-    let mut parsed =
-        Parsed { sources: vec![source.clone()], name: text(name)?, about: text(about)?, ..Parsed::default() };
+    let mut parsed = Parsed {
+        sources: vec![source.clone()],
+        name: text(name)?,
+        about: text(about)?,
+        namespace: Namespace { builtins, ..Namespace::default() },
+        ..Parsed::default()
+    };
 
     let vars = vars.ok_or_else(|| {
         let error = Error::new("the problem has no [vars]").at(Place { source: source.clone(), span: 0..0 });

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::ground::Builtin;
 use crate::{Place, Source};
 
 /// Bytes of one of a problem's sources: its file, or a constraint that was added to it.
@@ -65,7 +64,8 @@ pub(crate) enum Kind {
 pub(crate) enum Callee {
     /// As it was parsed. Resolving turns it into one of the other two.
     Named(Name),
-    Builtin(&'static Builtin),
+    /// A place among the namespace's built-in functions.
+    Builtin(usize),
     Defined(usize),
 }
 

@@ -5,7 +5,9 @@ mod habits;
 mod lexer;
 mod parser;
 mod resolve;
+mod signature;
 
 pub(crate) use lexer::{Snippet, is_name};
 pub(crate) use parser::Parser;
 pub(crate) use resolve::{Namespace, Resolver};
+pub(crate) use signature::Signature;

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::ast::{Callee, Clause, Expr, Kind, Name, Span};
-use super::habits;
-use crate::ground::Builtin;
+use super::{Signature, habits};
 use crate::{Error, Source, counted};
 
 /// The names that a problem declares, each with its place among the declarations.
@@ -15,8 +14,15 @@ pub(crate) struct Namespace {
     pub values: IndexMap<Arc<str>, usize>,
     /// With the number of arguments.
     pub functions: IndexMap<Arc<str>, (usize, usize)>,
+    pub builtins: Vec<Signature>,
     /// How many [`Kind::Invariant`]s there are.
     pub invariants: usize,
+}
+
+impl Namespace {
+    fn builtin(&self, name: &str) -> Option<(usize, &Signature)> {
+        self.builtins.iter().enumerate().find(|(_, builtin)| builtin.name == name)
+    }
 }
 
 /// The lowest slot that an expression reads, if it reads none.
@@ -133,7 +139,7 @@ impl<'a> Resolver<'a> {
             return Err(self.fault(span, message));
         }
         let mut error = self.fault(span, format!("there is no `{name}`"));
-        if self.namespace.functions.contains_key(name) || Builtin::named(name).is_some() {
+        if self.namespace.functions.contains_key(name) || self.namespace.builtin(name).is_some() {
             error = error.note(format!("`{name}(...)` is a function"));
         }
         let known = self.locals.iter().rev().chain(self.namespace.values.keys());
@@ -146,8 +152,8 @@ impl<'a> Resolver<'a> {
         let (callee, takes) = if let Some(&(declaration, arity)) = self.namespace.functions.get(text) {
             self.uses.push(declaration);
             (Callee::Defined(declaration), (given != arity).then(|| counted(arity, "argument")))
-        } else if let Some(builtin) = Builtin::named(text) {
-            (Callee::Builtin(builtin), (!builtin.accepts(given)).then(|| builtin.usage()))
+        } else if let Some((place, builtin)) = self.namespace.builtin(text) {
+            (Callee::Builtin(place), (!builtin.accepts(given)).then(|| builtin.usage()))
         } else {
             let error = self.fault(name.span, format!("there is no function `{text}`"));
             return Err(match habits::function(text) {
@@ -156,7 +162,8 @@ impl<'a> Resolver<'a> {
                 }
                 Some(help) => error.help(help),
                 None => {
-                    let builtins = Builtin::names().filter(|builtin| habits::is_slip(text, builtin));
+                    let builtins = self.namespace.builtins.iter().map(|builtin| builtin.name);
+                    let builtins = builtins.filter(|builtin| habits::is_slip(text, builtin));
                     error.suggest(text, self.namespace.functions.keys().map(AsRef::as_ref).chain(builtins))
                 }
             });

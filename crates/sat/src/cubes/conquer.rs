@@ -9,8 +9,8 @@ use super::residue::Residue;
 use super::split::Splitter;
 use super::{MOST_BLOCKED, PATIENCE, PATIENCE_GROWTH};
 use crate::cnf::Literal;
+use crate::cnf::propagator::Propagator;
 use crate::encode::Encoding;
-use crate::propagator::Propagator;
 use crate::solver::{Answer, Backend, Solver};
 
 type Emit<'a> = &'a mut dyn FnMut(&[i64]) -> Result<(), Stopped>;

@@ -6,6 +6,7 @@
 //! split again when that one has found enough. Every limit counts solutions or conflicts, never time.
 
 mod conquer;
+#[cfg(feature = "host")]
 mod refute;
 mod regions;
 mod residue;
@@ -16,12 +17,13 @@ use bezzel_model::engine::schedule::{self, Halt, Outlet};
 use bezzel_model::engine::{Outcome, Settings, Sink, Stats, Stop, Stopped};
 
 use self::conquer::Conqueror;
+#[cfg(feature = "host")]
 pub(crate) use self::refute::refute;
 pub(crate) use self::regions::rebuild;
 use self::split::Splitter;
 use crate::cnf::Literal;
+use crate::cnf::propagator::Propagator;
 use crate::encode::Encoding;
-use crate::propagator::Propagator;
 use crate::solver::Backend;
 
 /// A solver holds this many blocking clauses at most.

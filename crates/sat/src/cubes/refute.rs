@@ -17,11 +17,11 @@ use rustc_hash::FxHashMap;
 use super::residue::Residue;
 use super::split::Splitter;
 use super::{MOST_BLOCKED, PATIENCE, PATIENCE_GROWTH};
-use crate::cnf::{Cnf, Literal};
+use crate::cnf::dimacs::file_error;
+use crate::cnf::propagator::Propagator;
+use crate::cnf::{Cnf, Literal, dimacs};
 use crate::encode::Encoding;
-use crate::propagator::Propagator;
 use crate::solver::{Answer, Change, derive};
-use crate::{dimacs, file_error};
 
 /// A cube that waits its turn.
 #[derive(Clone)]

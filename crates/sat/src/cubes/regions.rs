@@ -13,8 +13,8 @@ use super::PATIENCE;
 use super::conquer::Conqueror;
 use super::split::Splitter;
 use crate::cnf::Literal;
+use crate::cnf::propagator::Propagator;
 use crate::encode::{Encoding, Form, Integer};
-use crate::propagator::Propagator;
 use crate::solver::Backend;
 
 /// A region for each cube. `state` is the formula's, without assumptions.

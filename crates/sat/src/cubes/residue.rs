@@ -1,7 +1,7 @@
 //! What a cube leaves of a formula, with its variables numbered anew so that a solver's tables stay small.
 
 use crate::cnf::Literal;
-use crate::propagator::Propagator;
+use crate::cnf::propagator::Propagator;
 
 pub(super) struct Residue {
     /// The new number of each variable, or 0, and the variables that have one, in that order.

@@ -7,8 +7,8 @@ use bezzel_model::engine::{Stop, Stopped};
 use itertools::Itertools;
 
 use crate::cnf::Literal;
+use crate::cnf::propagator::Propagator;
 use crate::encode::{Encoding, Form, Integer};
-use crate::propagator::Propagator;
 
 /// A unit has at least this many leaves of a search by propagation alone, by estimate, and one for every so many
 /// literals in long clauses, so that its work outweighs loading a solver.

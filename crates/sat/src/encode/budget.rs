@@ -12,7 +12,7 @@ const VALUE_CLAUSES: u128 = 1_000_000;
 const ARITHMETIC_CLAUSES: usize = 4_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     /// An integer with more values than this is wide, and is encoded in binary.
     pub narrow: usize,
     /// The clauses that one sum or product may take.

@@ -14,8 +14,6 @@ mod integer;
 mod partial_sums;
 mod rounding;
 mod term;
-#[cfg(test)]
-mod tests;
 mod tighten;
 
 use std::ops::Range;
@@ -25,7 +23,7 @@ use bezzel_model::engine::schedule::Halt;
 use bezzel_model::engine::{Settings, Stats};
 use bezzel_model::flat::{FlatModel, Lit, VarId};
 
-use self::budget::Budget;
+pub(crate) use self::budget::Budget;
 use self::builder::Builder;
 use self::encoder::Encoder;
 pub(crate) use self::integer::{Form, Integer};
@@ -65,7 +63,7 @@ impl Encoding {
         Self::within(model, domains, Budget::of(model, domains), settings)
     }
 
-    fn within(model: &FlatModel, domains: &[Domain], budget: Budget, settings: &Settings) -> Result<Self, Halt> {
+    pub fn within(model: &FlatModel, domains: &[Domain], budget: Budget, settings: &Settings) -> Result<Self, Halt> {
         let mut encoding = Self::attempt(model, domains, budget, Builder::new(UNMEASURED_BYTES, settings))?;
         if !encoding.encoder.builder.is_whole() {
             drop(encoding);

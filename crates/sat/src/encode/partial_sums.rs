@@ -9,7 +9,7 @@ use bezzel_model::Domain;
 use bezzel_model::flat::Relation;
 use itertools::{Itertools, iproduct};
 
-use super::constraints::Linear;
+use super::term::Linear;
 use super::{Encoder, Halt, Term};
 use crate::cnf::Literal;
 

@@ -1,5 +1,6 @@
 //! Terms, which are integers scaled and shifted.
 
+use bezzel_model::flat::Relation;
 use std::ops::{Add, Mul, Neg};
 
 use bezzel_model::Domain;
@@ -72,4 +73,14 @@ impl Neg for Term {
     fn neg(self) -> Self {
         self * -1
     }
+}
+
+/// A linear constraint on distinct integers that are not fixed, without offsets and with the heaviest term first.
+pub(super) struct Linear {
+    pub terms: Vec<Term>,
+    pub relation: Relation,
+    pub constant: i128,
+    /// The bounds of the sum.
+    pub low: i128,
+    pub high: i128,
 }

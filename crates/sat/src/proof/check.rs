@@ -9,8 +9,8 @@ use bezzel_model::engine::{Stop, Stopped};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::read::{Reader, Step};
+use crate::cnf::propagator::{ClauseId, Propagator};
 use crate::cnf::{Literal, normalise};
-use crate::propagator::{ClauseId, Propagator};
 
 /// Why a proof was not accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -14,11 +14,12 @@ use bezzel_model::flat::{FlatModel, Sense};
 use bezzel_model::output::{OutputFile, withdraw};
 
 pub use self::check::{ProofError, check_proof};
-use crate::cnf::{Cnf, Literal, normalise};
+use crate::cnf::dimacs::file_error;
+use crate::cnf::{Cnf, Literal, dimacs, normalise};
 use crate::encode::Encoding;
 use crate::export::{Legend, comments, readable_encoding};
 use crate::solver::{Backend, run_program};
-use crate::{Sat, cubes, dimacs, file_error};
+use crate::{Sat, cubes};
 
 /// What is to be proved about a model.
 #[derive(Clone, Copy, Debug)]

@@ -1,5 +1,6 @@
 //! The SAT solver: varisat, or another program in its place.
 
+#[cfg(feature = "host")]
 mod program;
 mod varisat;
 
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 use bezzel_model::engine::schedule::Halt;
 use bezzel_model::engine::{Stats, Stop};
 
+#[cfg(feature = "host")]
 pub(crate) use self::program::run as run_program;
 pub(crate) use self::varisat::{Change, derive};
 use crate::cnf::Literal;
@@ -17,6 +19,7 @@ use crate::cnf::Literal;
 pub(crate) enum Backend {
     #[default]
     Varisat,
+    #[cfg(feature = "host")]
     Program(PathBuf),
 }
 
@@ -24,6 +27,7 @@ impl Backend {
     pub fn start(&self, stop: &Stop) -> Box<dyn Solver> {
         match self {
             Self::Varisat => Box::new(varisat::Varisat::new(stop, None)),
+            #[cfg(feature = "host")]
             Self::Program(path) => Box::new(program::Program::new(path, stop)),
         }
     }
@@ -32,6 +36,7 @@ impl Backend {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Varisat => "varisat",
+            #[cfg(feature = "host")]
             Self::Program(_) => "external",
         }
     }

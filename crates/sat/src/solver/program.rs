@@ -12,8 +12,7 @@ use bezzel_model::engine::schedule::Halt;
 use bezzel_model::engine::{EngineError, Stats, Stop};
 
 use super::{Answer, Model, Solver};
-use crate::cnf::{Cnf, Literal};
-use crate::dimacs;
+use crate::cnf::{Cnf, Literal, dimacs};
 
 pub(super) struct Program {
     path: PathBuf,

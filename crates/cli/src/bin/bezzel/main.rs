@@ -1,19 +1,23 @@
 //! The `bezzel` command: arguments, printing and exit codes, on top of the library.
 //!
-//! A command (`commands`) says what one run does. `runs` repeats it over ranges and lines, and turns each
-//! `Report` into text or JSON. `session` owns what the process has one of: the output, the clock and the signals.
+//! Each layer imports only from those after it. `commands` says what one run does, and `runs` repeats it over ranges and
+//! lines. `session` owns what the process has one of: the output, the clock and the signals. `report` turns the end of a
+//! run into text or JSON.
 
 mod commands;
-mod diagnostics;
+mod locks;
 mod options;
 mod picture;
 mod printer;
 mod proof;
+mod report;
 mod runs;
 mod session;
 mod words;
 
 use clap::Parser;
+
+use crate::report::diagnostics;
 
 /// A constraint solver for puzzles and combinatorial search that checks its own answers.
 #[derive(Parser)]

@@ -6,7 +6,8 @@ use bezzel::model::{Instance, Panel, Presenter};
 use bezzel::render::{Artist, Sheet, TooLarge};
 use bezzel::{Error, Problem};
 
-use crate::runs::{Report, Run};
+use crate::report::Report;
+use crate::runs::Run;
 use crate::words;
 
 /// A sheet takes no more drawings when it has this many, or this many bytes.

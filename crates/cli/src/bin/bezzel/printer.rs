@@ -6,17 +6,9 @@ use bezzel::Error;
 use bezzel::model::{Instance, Presenter};
 use bezzel::render::{Json, JsonVars, Terminal};
 
-use crate::runs::{Report, Run};
-use crate::session::{Exit, lock};
-
-/// How solutions are written.
-#[derive(Clone, Copy)]
-pub struct Format {
-    pub json: bool,
-    pub colour: bool,
-    /// Whether the objective is in force.
-    pub objective: bool,
-}
+use crate::locks::lock;
+use crate::report::{Exit, Report};
+use crate::runs::{Format, Run};
 
 /// Writes the solutions of one instance.
 pub struct Printer<'a> {

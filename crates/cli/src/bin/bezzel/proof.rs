@@ -5,8 +5,8 @@ use bezzel::{Answer, Error, Proof, Solver, Status};
 use serde_json::{Value, json};
 
 use crate::options::Solving;
-use crate::runs::{Report, Run};
-use crate::session::Exit;
+use crate::report::{Exit, Report};
+use crate::runs::Run;
 use crate::words::counted;
 
 /// Proves `answer` if that was asked for. An answer without its proof is still reported, but not with exit code 0.

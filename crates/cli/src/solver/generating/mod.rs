@@ -8,13 +8,12 @@ mod signs;
 
 use bezzel_model::engine::{Question, Stopped};
 use bezzel_model::flat::{Choice, FlatModel, Lit, Role, VarId};
-use bezzel_model::{Domain, Lowering, Panel, VarArray};
+use bezzel_model::{Domain, Lowering, Panel, VarArray, deep};
 use fastrand::Rng;
 use itertools::Itertools;
 
 use self::drawing::Drawer;
 use super::{Solver, ignore};
-use crate::stack::deep;
 use crate::trace::allowed_alone;
 use crate::{Answer, Error};
 

@@ -10,8 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{Atom, Call, File, Linear, Output, place_of};
 use crate::engine::Stop;
 use crate::flat::{Hints, VarId};
-use crate::ground::{Index, Sort, Strings};
-use crate::instance::{Dimension, Goal, Origins, Rules, Site};
+use crate::instance::{Dimension, Goal, Index, Origins, Rules, Site, Sort, Strings};
 use crate::terms::{TermId, Terms};
 use crate::{Domain, Error, Instance, Params, Problem, Source, VarArray, limits};
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Arguments, Interpreter, Sort, Value};
 use crate::Error;
-use crate::ground::Index;
+use crate::instance::Index;
 use crate::terms::{Sum, TermId, overflow};
 
 /// The scalars of the first argument, and for each when its filters keep it.

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Arguments, Interpreter, List, Sort, Value};
+use super::{Arguments, Interpreter, List, Sort, Value, pattern};
 use crate::terms::{Global, Term, TermId};
-use crate::{Error, ground::Reading, limits, pattern};
+use crate::{Error, ground::Reading, limits};
 
 fn post(interpreter: &mut Interpreter<'_>, global: Global, lists: &[&[TermId]]) -> Result<Value, Error> {
     let term = interpreter.terms.global(global, lists);

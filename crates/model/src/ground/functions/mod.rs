@@ -5,28 +5,25 @@
 mod aggregates;
 mod globals;
 mod grids;
+mod pattern;
 mod shapes;
 mod text;
 
-use std::fmt;
 use std::sync::Arc;
-
-use itertools::Itertools;
 
 use super::compare::Operand;
 use super::{Interpreter, List, Sort, Value};
+use crate::syntax::Signature;
 use crate::syntax::ast::{Expr, Span};
 use crate::terms::TermId;
 use crate::{Error, try_map};
 
 type Function = for<'p> fn(&mut Interpreter<'p>, &Arguments<'_>) -> Result<Value, Error>;
 
-pub(crate) struct Builtin {
-    pub name: &'static str,
-    /// The arguments as the manual names them. One that ends in `?` is optional, and `...` takes any number more.
-    parameters: &'static [&'static str],
-    pub(super) run: Function,
-    pub(super) shortcut: Option<Shortcut>,
+pub(super) struct Builtin {
+    pub signature: Signature,
+    pub run: Function,
+    pub shortcut: Option<Shortcut>,
 }
 
 /// The functions that a call on constants need not run.
@@ -40,7 +37,7 @@ pub(super) enum Shortcut {
 }
 
 const fn builtin(name: &'static str, parameters: &'static [&'static str], run: Function) -> Builtin {
-    Builtin { name, parameters, run, shortcut: None }
+    Builtin { signature: Signature { name, parameters }, run, shortcut: None }
 }
 
 static BUILTINS: &[Builtin] = &[
@@ -100,35 +97,15 @@ impl Builtin {
         Self { shortcut: Some(shortcut), ..self }
     }
 
-    pub fn named(name: &str) -> Option<&'static Self> {
-        BUILTINS.iter().find(|builtin| builtin.name == name)
-    }
-
-    pub fn names<'a>() -> impl Iterator<Item = &'a str> {
-        BUILTINS.iter().map(|builtin| builtin.name)
-    }
-
-    fn required(&self) -> &[&str] {
-        &self.parameters[..self.parameters.iter().take_while(|name| !name.ends_with(['?', '.'])).count()]
-    }
-
-    /// Whether it takes this many arguments. The optional ones come all or none.
-    pub fn accepts(&self, given: usize) -> bool {
-        let required = self.required().len();
-        given == required || given == self.parameters.len() || (given > required && self.parameters.contains(&"..."))
-    }
-
-    pub fn usage(&self) -> String {
-        let forms = [self.required(), self.parameters].into_iter().dedup();
-        let form = |names: &[&str]| format!("`{}({})`", self.name, names.join(", ").replace('?', ""));
-        format!("the form {}", forms.map(form).join(" or "))
+    /// The function that a [`Callee::Builtin`](crate::syntax::ast::Callee::Builtin) stands for.
+    pub fn at(place: usize) -> &'static Self {
+        &BUILTINS[place]
     }
 }
 
-impl fmt::Debug for Builtin {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name)
-    }
+/// What the resolver must know of the functions.
+pub(crate) fn signatures() -> Vec<Signature> {
+    BUILTINS.iter().map(|builtin| builtin.signature).collect()
 }
 
 pub(super) struct Arguments<'a> {

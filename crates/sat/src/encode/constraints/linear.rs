@@ -12,22 +12,13 @@ use crate::cnf::Literal;
 use crate::encode::adder::{self, WeightedSum};
 use crate::encode::partial_sums::{Plan, by_bounds, by_values};
 use crate::encode::rounding::bound_roughly;
+use crate::encode::term::Linear;
 use crate::encode::{Encoder, Halt, Term};
 
 /// A sum goes by values only if that takes this many pairs of them at most.
 const MOST_VALUE_PAIRS: usize = 10_000;
 /// A wide term is compared with this many constants at most before it is added in binary.
 const MOST_COMPARISONS: usize = 8;
-
-/// A linear constraint on distinct integers that are not fixed, without offsets and with the heaviest term first.
-pub(in crate::encode) struct Linear {
-    pub terms: Vec<Term>,
-    pub relation: Relation,
-    pub constant: i128,
-    /// The bounds of the sum.
-    pub low: i128,
-    pub high: i128,
-}
 
 /// A linear constraint in its normal form, or the one literal that says it.
 enum Simplified {

@@ -25,7 +25,6 @@ mod table;
 use bezzel_model::flat::{Constraint, Lit, VarId};
 use itertools::Itertools;
 
-pub(super) use self::linear::Linear;
 pub(super) use self::no_overlap::is_overloaded;
 use super::{Encoder, Halt, Term};
 use crate::cnf::Literal;

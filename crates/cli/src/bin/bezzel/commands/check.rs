@@ -8,8 +8,8 @@ use bezzel::{Error, Flaw, Solver};
 use serde_json::{Value, json};
 
 use crate::options::{Common, EngineName, Input, Solving};
-use crate::runs::{self, Batch, Column, Layout, Report, Run};
-use crate::session::Exit;
+use crate::report::{Column, Exit, Layout, Report};
+use crate::runs::{self, Batch, Run};
 use crate::words::{self, counted};
 
 const EXAMPLES: &str = "\

@@ -10,10 +10,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::check::flaw_json;
 use crate::options::{Common, EngineName, Input, Solving};
-use crate::printer::{Format, Printer, mark_unshown};
+use crate::printer::{Printer, mark_unshown};
 use crate::proof::with_proof;
-use crate::runs::{self, Column, Layout, Report, Run, Times, align};
-use crate::session::Exit;
+use crate::report::{Column, Exit, Layout, Report, Times, align};
+use crate::runs::{self, Format, Run};
 use crate::words;
 
 const EXAMPLES: &str = "\

@@ -10,9 +10,9 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::options::{Common, EngineName, Input, Solving};
-use crate::printer::{Format, Printer, show_within_limits};
-use crate::runs::{self, Layout, Report, Run};
-use crate::session::Exit;
+use crate::printer::{Printer, show_within_limits};
+use crate::report::{Exit, Layout, Report};
+use crate::runs::{self, Format, Run};
 use crate::words::{self, counted};
 
 const EXAMPLES: &str = "\

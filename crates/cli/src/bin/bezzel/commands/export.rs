@@ -9,7 +9,8 @@ use bezzel::render::one_line;
 use bezzel::{Error, Solver};
 
 use crate::options::{Common, EngineName, Input, Solving};
-use crate::runs::{self, Report, Run};
+use crate::report::Report;
+use crate::runs::{self, Run};
 use crate::words::counted;
 
 const EXAMPLES: &str = "\

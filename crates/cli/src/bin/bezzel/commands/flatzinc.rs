@@ -11,9 +11,11 @@ use bezzel::model::engine::EngineError;
 use bezzel::model::flat::{FlatModel, Hints};
 use bezzel::{Answer, Error, Observer, Status, Stopped};
 
+use crate::locks::lock;
 use crate::options::{Common, EngineName, Input, Solving};
-use crate::runs::{self, Case, Frame, Report, Run, Times};
-use crate::session::{Exit, Watch, lock, supervise};
+use crate::report::{Exit, Frame, Report, Times};
+use crate::runs::{self, Case, Run};
+use crate::session::{Watch, supervise};
 
 const EXAMPLES: &str = "\
 Examples:

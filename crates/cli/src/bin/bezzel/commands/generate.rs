@@ -9,9 +9,9 @@ use itertools::Itertools;
 
 use crate::options::{Common, EngineName, Input, Solving};
 use crate::picture::{Picture, svg_path};
-use crate::printer::{Format, Printer, show_within_limits};
-use crate::runs::{self, Batch, Layout, Report, Run};
-use crate::session::Exit;
+use crate::printer::{Printer, show_within_limits};
+use crate::report::{Exit, Layout, Report};
+use crate::runs::{self, Batch, Format, Run};
 use crate::words;
 
 const EXAMPLES: &str = "\

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::options::Common;
-use crate::runs::{Frame, Report};
+use crate::report::{Frame, Report};
 use crate::session::{Session, supervise};
 
 const EXAMPLES: &str = "\

@@ -11,8 +11,8 @@ use crate::options::{Common, EngineName, Input, Solving};
 use crate::picture::{Picture, svg_path};
 use crate::printer::{Printer, mark_unshown, show_within_limits};
 use crate::proof::with_proof;
-use crate::runs::{self, Batch, Column, Layout, News, Report, Run, describe_incomplete};
-use crate::session::Exit;
+use crate::report::{Column, Exit, Layout, Report, describe_incomplete};
+use crate::runs::{self, Batch, News, Run};
 use crate::words;
 
 const EXAMPLES: &str = "\

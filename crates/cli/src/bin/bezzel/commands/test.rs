@@ -9,8 +9,9 @@ use bezzel::{BigUint, Error, Problem};
 use serde_json::json;
 
 use crate::options::{Common, EngineName, Input, Solving};
-use crate::runs::{self, Case, Frame, Report, Run};
-use crate::session::{Exit, Output, Session, supervise};
+use crate::report::{Exit, Frame, Output, Report};
+use crate::runs::{self, Case, Run};
+use crate::session::{Session, supervise};
 use crate::words;
 
 const EXAMPLES: &str = "\

@@ -15,8 +15,8 @@ use serde_json::{Value, json};
 use crate::options::{Common, Input};
 use crate::picture::output_path;
 use crate::printer::Printer;
-use crate::runs::{self, Batch, Layout, Report, Run, push_json};
-use crate::session::Exit;
+use crate::report::{Exit, Layout, Report, push_json};
+use crate::runs::{self, Batch, Run};
 
 const EXAMPLES: &str = "\
 Examples:

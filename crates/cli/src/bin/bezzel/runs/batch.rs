@@ -8,9 +8,9 @@ use bezzel::{Data, Error, Options, Params, Problem, Series, Solver, Stop};
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::frame::{Frame, Label};
 use super::lines::{Lines, Param};
 use crate::options::Input;
+use crate::report::{Frame, Label};
 
 /// A value is tried with at most so many settings of the ranges before it counts as invalid.
 const MOST_SETTINGS_TRIED: usize = 32;

@@ -1,11 +1,9 @@
 //! The run loop, written once for all commands: ranges, `--each`, limits and reporting.
 
 mod batch;
-mod frame;
 mod lines;
 mod news;
 mod outputs;
-mod report;
 mod run;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,12 +11,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use bezzel::Error;
 
 pub use self::batch::{Batch, open_problem};
-pub use self::frame::{Column, Frame, Layout, align, push_json};
 pub use self::news::News;
-pub use self::report::{Report, Times, describe_incomplete};
-pub use self::run::{Case, Job, Run, perform};
+pub use self::run::{Case, Format, Job, Run, perform};
 use crate::options::{Common, Input};
-use crate::session::{Exit, Session, supervise};
+use crate::report::{Exit, Frame, Layout};
+use crate::session::{Session, supervise};
 
 /// Does `job` for each run that the command line asks for, and ends the process.
 ///

@@ -11,12 +11,12 @@ use bezzel::model::engine::EngineError;
 use bezzel::model::output::OutputFile;
 use bezzel::{Answer, Error, Method, Options, Problem, Proof, Settings, Solver, Stop};
 
-use super::frame::Label;
+use super::Batch;
 use super::outputs::Outputs;
-use super::{Batch, Frame, Report, Times};
+use crate::locks::lock;
 use crate::options::{EngineName, Input, Solving};
-use crate::printer::Format;
-use crate::session::{Exit, Progress, Session, Watch, lock};
+use crate::report::{Exit, Frame, Label, Progress, Report, Times};
+use crate::session::{Session, Watch};
 
 /// A run out of turn holds back this much output, and then waits for its turn.
 const HELD_BYTES: usize = 1 << 18;
@@ -36,6 +36,15 @@ pub struct Case<'a> {
     pub time_limit: Option<Duration>,
     pub frame: Frame,
     pub problem: Result<Problem, Error>,
+}
+
+/// How solutions are written.
+#[derive(Clone, Copy)]
+pub struct Format {
+    pub json: bool,
+    pub colour: bool,
+    /// Whether the objective is in force.
+    pub objective: bool,
 }
 
 pub struct Run<'a> {

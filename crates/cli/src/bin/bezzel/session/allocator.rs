@@ -5,7 +5,9 @@ use std::io::Write;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Exit, LAST_WAIT, lock};
+use super::LAST_WAIT;
+use crate::locks::lock;
+use crate::report::Exit;
 
 /// Address space that is held back for writing the result. It is never touched.
 const RESERVE_BYTES: usize = 8 << 20;

@@ -8,21 +8,14 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use anstream::{AutoStream, ColorChoice};
 use bezzel::Stop;
 
-use super::{Exit, lock};
+use crate::locks::lock;
+use crate::report::{Exit, Output};
 
 /// Output is written when this much has gathered, and otherwise at the next tick.
 const BUFFER_BYTES: usize = 1 << 16;
 /// No run starts out of turn while finished ones hold back this much output.
 const WAITING_BYTES: usize = 1 << 24;
 const ERASE_LINE: &str = "\r\x1b[K";
-
-/// What a run leaves to be written.
-#[derive(Default)]
-pub struct Output {
-    pub out: Vec<u8>,
-    pub err: String,
-    pub exit: Exit,
-}
 
 pub struct Console {
     /// Whether stdout takes colours.

@@ -7,54 +7,30 @@
 mod allocator;
 mod console;
 mod memory;
-mod progress;
 mod signals;
 mod watch;
 
 use std::io::IsTerminal;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use bezzel::{Error, Stop};
 
-pub use self::console::{Console, Output};
+pub use self::console::Console;
 use self::memory::Memory;
-pub use self::progress::Progress;
-pub use self::watch::{Cause, Watch};
+pub use self::watch::Watch;
+use crate::locks::lock;
 use crate::options::Common;
-use crate::runs::Frame;
+use crate::report::{Cause, Exit, Frame, Output, Progress};
 
 const TICK: Duration = Duration::from_millis(20);
 /// How long after a signal the process ends even if its output cannot be written.
 const LAST_WAIT: Duration = Duration::from_secs(2);
 /// How often progress is shown on a terminal, and how often elsewhere.
 const PROGRESS_INTERVALS: (Duration, Duration) = (Duration::from_millis(200), Duration::from_secs(10));
-
-/// How a run ended. Over several runs the greatest is the exit code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Exit {
-    #[default]
-    Answered,
-    Limit,
-    CheckFailed,
-    BadInput,
-    Interrupted,
-}
-
-impl Exit {
-    fn code(self) -> i32 {
-        match self {
-            Self::Answered => 0,
-            Self::CheckFailed => 1,
-            Self::BadInput => 2,
-            Self::Limit => 3,
-            Self::Interrupted => 130,
-        }
-    }
-}
 
 pub struct Session {
     pub console: Console,
@@ -68,11 +44,6 @@ pub struct Session {
     stop: Stop,
     is_interrupted: Arc<AtomicBool>,
     watches: Mutex<Vec<Arc<Watch>>>,
-}
-
-/// A panic is reported by the run that it ends, and the data stays good enough for that.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Does a command's work within the limits, and ends the process.

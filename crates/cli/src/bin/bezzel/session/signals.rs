@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use signal_hook::consts::signal;
 use signal_hook::flag;
 
-use super::Exit;
+use crate::report::Exit;
 
 /// Has signals raise `is_interrupted`. While `exits_at_once` is raised, Ctrl-C or SIGTERM ends the process instead.
 pub fn listen(is_interrupted: &Arc<AtomicBool>, exits_at_once: &Arc<AtomicBool>) -> std::io::Result<()> {

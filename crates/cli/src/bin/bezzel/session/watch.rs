@@ -8,19 +8,12 @@ use std::time::{Duration, Instant};
 use bezzel::model::output::withdraw;
 use bezzel::{Error, Stop};
 
-use super::{Output, Progress, Session, lock};
-use crate::runs::{Frame, Report};
+use super::Session;
+use crate::locks::lock;
+use crate::report::{Cause, Frame, Output, Progress, Report};
 
 /// How long a run may take to notice its stop flag before the process ends without it.
 const GRACE: Duration = Duration::from_millis(130);
-
-/// Why a run was stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    Time,
-    Memory,
-    Interrupt,
-}
 
 /// Who writes the run's result.
 #[derive(Clone, Copy, PartialEq, Eq)]

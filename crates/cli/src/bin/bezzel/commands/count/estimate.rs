@@ -3,7 +3,8 @@
 use bezzel::{Answer, BigUint, Estimate, Status};
 use serde_json::json;
 
-use crate::runs::{Column, Report, Run};
+use crate::report::{Column, Report};
+use crate::runs::Run;
 use crate::words;
 
 pub const COLUMNS: &[Column] = &[("about", 10), ("from", 10), ("to", 10), ("forecast", 10), ("method", 0)];

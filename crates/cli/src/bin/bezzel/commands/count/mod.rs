@@ -8,7 +8,8 @@ use bezzel::{Answer, BigUint, Error, Part, PartSum, Status};
 
 use crate::options::{Common, EngineName, Input, Solving};
 use crate::proof::with_proof;
-use crate::runs::{self, Batch, Column, Layout, News, Report, Run, describe_incomplete};
+use crate::report::{Column, Layout, Report, describe_incomplete};
+use crate::runs::{self, Batch, News, Run};
 use crate::words;
 
 const EXAMPLES: &str = "\

@@ -1,0 +1,13 @@
+//! What goes into a solver and what comes out: problems, solutions and answers.
+
+mod answer;
+mod builder;
+mod bundled;
+mod problem;
+mod solution;
+
+pub use answer::{Answer, Status};
+pub use builder::Builder;
+pub use bundled::{BUNDLED, bundled};
+pub use problem::Problem;
+pub use solution::Solution;

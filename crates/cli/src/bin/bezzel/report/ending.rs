@@ -1,0 +1,40 @@
+//! How a run ends.
+
+/// How a run ended. Over several runs the greatest is the exit code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    #[default]
+    Answered,
+    Limit,
+    CheckFailed,
+    BadInput,
+    Interrupted,
+}
+
+impl Exit {
+    pub fn code(self) -> i32 {
+        match self {
+            Self::Answered => 0,
+            Self::CheckFailed => 1,
+            Self::BadInput => 2,
+            Self::Limit => 3,
+            Self::Interrupted => 130,
+        }
+    }
+}
+
+/// Why a run was stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Time,
+    Memory,
+    Interrupt,
+}
+
+/// What a run leaves to be written.
+#[derive(Default)]
+pub struct Output {
+    pub out: Vec<u8>,
+    pub err: String,
+    pub exit: Exit,
+}

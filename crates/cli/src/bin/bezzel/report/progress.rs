@@ -1,0 +1,94 @@
+//! How far a run has come, and the line that shows it.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use bezzel::model::engine::Ledger;
+use num_bigint::BigInt;
+
+use crate::locks::lock;
+use crate::words;
+
+const BAR_WIDTH: usize = 20;
+
+#[derive(Default)]
+pub struct Progress {
+    /// The solutions shown.
+    pub solutions: AtomicU64,
+    finished_units: AtomicU64,
+    facts: Mutex<Facts>,
+}
+
+#[derive(Clone, Default)]
+pub struct Facts {
+    /// The engine's name, once the problem is loaded.
+    pub engine: Option<&'static str>,
+    /// The best assignment so far, and its objective.
+    pub best: Option<(Vec<i64>, i64)>,
+    pub bound: Option<i64>,
+    /// How many units of work there are, and when they began.
+    units: Option<(usize, Instant)>,
+}
+
+impl Progress {
+    pub fn facts(&self) -> std::sync::MutexGuard<'_, Facts> {
+        lock(&self.facts)
+    }
+
+    pub fn begin_units(&self, units: usize) {
+        self.finished_units.store(0, Relaxed);
+        self.facts().units = Some((units, Instant::now()));
+    }
+
+    pub fn finish_unit(&self) {
+        self.finished_units.fetch_add(1, Relaxed);
+    }
+
+    /// How many units this run has finished.
+    pub fn finished_units(&self) -> u64 {
+        self.finished_units.load(Relaxed)
+    }
+
+    pub fn has_units(&self) -> bool {
+        self.facts().units.is_some()
+    }
+
+    /// A bar with the rate and the time left, or else the time so far. It fits in 80 columns, since a line that wraps
+    /// cannot be erased.
+    pub fn line(&self, elapsed: Duration, noun: &str) -> String {
+        let facts = self.facts();
+        let finished = self.finished_units() as f64;
+        let mut parts = Vec::new();
+        match facts.units.map(|(units, began)| (units as f64, began.elapsed().as_secs_f64())) {
+            Some((units, seconds)) if 0.0 < finished && finished < units => {
+                let (share, rate) = (finished / units, finished / seconds);
+                let bar = "#".repeat((share * BAR_WIDTH as f64) as usize);
+                parts.push(format!("[{bar:-<BAR_WIDTH$}] {:.1}%", (share * 1e3).floor() / 10.0));
+                parts
+                    .push(format!("{} {noun}/s", if rate < 0.1 { format!("{rate:.1e}") } else { words::figure(rate) }));
+                parts.push(format!("{} left", words::seconds((units - finished) / rate)));
+            }
+            _ => {
+                let is_loading = facts.engine.is_none() && facts.units.is_none();
+                parts.push(format!("{} for {}", if is_loading { "loading" } else { "working" }, words::time(elapsed)));
+                parts.extend(facts.best.as_ref().map(|best| format!("best {}", best.1)));
+                parts.extend(facts.bound.map(|bound| format!("bound {bound}")));
+            }
+        }
+        parts.extend(
+            Some(self.solutions.load(Relaxed)).filter(|&shown| shown > 0).map(|shown| format!("{shown} shown")),
+        );
+        parts.join(", ").chars().take(79).collect()
+    }
+}
+
+impl Ledger for Progress {
+    fn begin(&self, units: usize) {
+        self.begin_units(units);
+    }
+
+    fn finish(&self, _: usize, _: &BigInt) {
+        self.finish_unit();
+    }
+}

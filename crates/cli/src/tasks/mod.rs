@@ -1,0 +1,17 @@
+//! Work that takes several questions to a solver, or several solvers.
+
+mod compare;
+mod expect;
+mod explain;
+mod formula;
+#[cfg(feature = "host")]
+mod long_run;
+#[cfg(feature = "host")]
+mod proving;
+
+pub use compare::{Comparison, Disagreement, Scope, Side, Verdict};
+pub use expect::check_expect;
+pub use explain::{Conflict, Explanation, explain};
+pub use formula::{Exported, ExportedCover};
+#[cfg(feature = "host")]
+pub use long_run::{Part, PartSum, merge, read_parts};
