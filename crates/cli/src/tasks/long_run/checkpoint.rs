@@ -29,7 +29,17 @@ pub(super) struct Checkpoint {
     /// A lower bound on the count, from work that could not be kept.
     pub at_least: BigUint,
     /// The file itself cannot hold the lock, since each save puts another file in its place.
-    _lock: File,
+    _lock: Lock,
+}
+
+/// A locked file.
+struct Lock(File);
+
+/// Closing alone would leave the lock with any child process that another thread is just starting.
+impl Drop for Lock {
+    fn drop(&mut self) {
+        _ = self.0.unlock();
+    }
 }
 
 impl Checkpoint {
@@ -51,6 +61,7 @@ impl Checkpoint {
             TryLockError::WouldBlock => refusal(path, "another process is using it"),
             TryLockError::Error(cause) => refusal(path, format!("it cannot be locked: {cause}")),
         })?;
+        let lock = Lock(lock);
 
         let (subject, names) = (Subject::of(solver)?, solver.instance().clone());
         let mut this = Self { path: path.to_owned(), subject, part, names, at_least: BigUint::ZERO, _lock: lock };
