@@ -1,6 +1,5 @@
 //! Parts, `merge` and checkpoints.
 
-use std::process::Stdio;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -253,7 +252,9 @@ fn a_failed_save_is_reported_and_leaves_the_last_good_checkpoint() {
     let script = r#"trap '' XFSZ; ulimit -f 1; "$0" count queens -p n=16 --method backtrack --checkpoint saved"#;
     let mut limited = std::process::Command::new("sh");
     limited.args(["-c", script, env!("CARGO_BIN_EXE_bezzel")]).current_dir(scratch.path(""));
-    Ran::of(limited.stdout(Stdio::piped()).stderr(Stdio::piped())).exits(2).warns("the last good one is kept");
+    Ran::of(limited.stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::piped()))
+        .exits(2)
+        .warns("the last good one is kept");
     assert_eq!(read(&scratch, "saved"), good);
 }
 

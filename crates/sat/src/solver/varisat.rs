@@ -4,6 +4,7 @@
 //!   the proof, counts the conflicts in it, and fails on demand. The solver panics if it is used after that.
 //! - Its own `new_var` can make `model` panic, so the caller numbers the variables.
 //! - A model leaves out the variables above the highest one mentioned.
+//! - On 32-bit targets a shift overflows in its proof hashes, which we never read. It panics only with overflow checks.
 //! - Assumptions last until the next are set.
 //! - The core of failed assumptions can be wrong once a solver has been used.
 //! - Writing DRAT panics on assumptions and on clauses added after a solve, so only its own proof format is used.
