@@ -7,6 +7,7 @@
 
 mod cnf;
 mod conflict;
+mod counter;
 mod cubes;
 mod encode;
 mod export;
@@ -62,7 +63,15 @@ impl Sat {
             (Question::CountClasses(_), _) => {
                 Err(EngineError::Unfit("the SAT engine proves no symmetries".into()).into())
             }
-            (Question::Count(_), _) => cubes::enumerate(&encode(outcome)?, &self.backend, settings, None, outcome),
+            (Question::Count(_), _) => {
+                let encoding = encode(outcome)?;
+                // A solver that the user names is to do the work itself.
+                let may_count = matches!(self.backend, Backend::Varisat) && !settings.divide;
+                if may_count && counter::count(model, &encoding, settings, outcome)? {
+                    return Ok(());
+                }
+                cubes::enumerate(&encoding, &self.backend, settings, None, outcome)
+            }
             (Question::List, _) => cubes::enumerate(&encode(outcome)?, &self.backend, settings, Some(sink), outcome),
             (Question::Optimise, Some(objective)) => {
                 optimise::optimise(model, objective, &self.backend, settings, sink, outcome)

@@ -92,8 +92,8 @@ impl Descent<'_> {
                 self.raise_least(target + 1);
                 continue;
             }
-            let improves = encoding.objective_bound(self.cost.at_most(self.ceiling))?;
-            let meets_target = encoding.objective_bound(self.cost.at_most(target))?;
+            let improves = encoding.literal(self.cost.at_most(self.ceiling))?;
+            let meets_target = encoding.literal(self.cost.at_most(target))?;
             solver.add_all(encoding.cnf().slice(loaded..encoding.cnf().len()))?;
             loaded = encoding.cnf().len();
             // Both costs lie within the encoded bounds, so neither literal is false from the start.

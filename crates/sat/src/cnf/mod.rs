@@ -86,6 +86,13 @@ impl Cnf {
     }
 }
 
+/// Literals on distinct variables, of which at most one holds, and the places of the clauses that say so. Whatever other
+/// variables those clauses have occur nowhere else.
+pub(crate) struct Group {
+    pub literals: Vec<Literal>,
+    pub clauses: Range<usize>,
+}
+
 /// Sorts a clause and drops its false and repeated literals. Returns whether the clause can be false at all.
 pub(crate) fn normalise(clause: &mut Vec<Literal>) -> bool {
     clause.retain(|&literal| literal != Literal::FALSE);

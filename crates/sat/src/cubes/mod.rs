@@ -35,6 +35,26 @@ const PATIENCE_GROWTH: u64 = 8;
 /// A listing may be after a few solutions only, which the first solver, with its restarts, finds sooner than cubes do.
 const LISTING_PATIENCE: u64 = 20_000;
 
+/// Lets one varisat list for so many conflicts. Returns how many solutions it found, and whether they are all.
+pub(crate) fn first_solutions(
+    encoding: &Encoding,
+    patience: u64,
+    stop: &Stop,
+    stats: &mut Stats,
+) -> Result<(u64, bool), Halt> {
+    let Some(root) = Propagator::of(encoding.cnf(), stop)? else { return Ok((0, true)) };
+    let (splitter, mut blocked) = (Splitter::new(encoding), Vec::new());
+    let mut conqueror = Conqueror::new(encoding, &splitter, &Backend::Varisat, root, stop);
+    let is_all = conqueror.attempt(&mut blocked, patience, &mut |_| Ok(()), stats)?;
+    Ok((blocked.len() as u64, is_all))
+}
+
+/// Cubes of which each solution satisfies exactly one.
+pub(crate) fn split(encoding: &Encoding, stop: &Stop) -> Result<Vec<Vec<Literal>>, Stopped> {
+    let Some(mut root) = Propagator::of(encoding.cnf(), stop)? else { return Ok(Vec::new()) };
+    Splitter::new(encoding).cubes(&mut root, stop)
+}
+
 /// Hands each solution to `sink` or, without one, counts them. Keeps `outcome` true to what was found.
 pub(crate) fn enumerate(
     encoding: &Encoding,

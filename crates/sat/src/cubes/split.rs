@@ -41,9 +41,7 @@ impl<'a> Splitter<'a> {
         let mut occurrences = vec![0u32; cnf.variables + 1];
         cnf.literals().iter().for_each(|literal| occurrences[literal.variable()] += 1);
         let mut is_choice = vec![false; 2 * cnf.variables + 2];
-        for integer in encoding.decisions().filter(|integer| integer.flag.is_some() || integer.has_direct()) {
-            integer.key().1.for_each(|literal| is_choice[literal.index()] = true);
-        }
+        encoding.choices().for_each(|literal| is_choice[literal.index()] = true);
         let covers = cnf.clauses().filter(|clause| clause.iter().all(|literal| is_choice[literal.index()])).collect();
         let weight = |integer: &Integer| integer.key().1.map(|literal| occurrences[literal.variable()]).max();
         let decisions = encoding.decisions().sorted_by_cached_key(|integer| Reverse(weight(integer))).collect();

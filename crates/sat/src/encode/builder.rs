@@ -2,8 +2,9 @@
 
 use bezzel_model::engine::schedule::Halt;
 use bezzel_model::engine::{EngineError, Settings, Stop};
+use itertools::Itertools;
 
-use crate::cnf::{Cnf, Literal, normalise};
+use crate::cnf::{Cnf, Group, Literal, normalise};
 
 const MAX_VARIABLES: usize = 20_000_000;
 const MAX_CLAUSES: usize = 100_000_000;
@@ -20,6 +21,8 @@ const LITERAL_BYTES: usize = 8;
 /// [`Builder::poll`] without having been stored. Every loop that may add much must call that.
 pub(crate) struct Builder {
     cnf: Cnf,
+    /// The large at-most-one constraints, which the counter takes whole.
+    pub groups: Vec<Group>,
     clauses: usize,
     bytes: usize,
     capacity: usize,
@@ -32,7 +35,16 @@ impl Builder {
     /// `capacity` is in the bytes of [`Builder::bytes`].
     pub fn new(capacity: usize, settings: &Settings) -> Self {
         let (memory_limit, stop) = (settings.memory_limit, settings.stop.clone());
-        Self { cnf: Cnf::default(), clauses: 0, bytes: 0, capacity, memory_limit, stop, scratch: Vec::new() }
+        Self {
+            cnf: Cnf::default(),
+            groups: Vec::new(),
+            clauses: 0,
+            bytes: 0,
+            capacity,
+            memory_limit,
+            stop,
+            scratch: Vec::new(),
+        }
     }
 
     pub fn cnf(&self) -> &Cnf {
@@ -135,6 +147,7 @@ impl Builder {
             }
             return;
         }
+        let (start, earlier_groups) = (self.cnf.len(), self.groups.len());
         let width = literals.len().isqrt();
         let columns: Vec<_> = (0..width).map(|_| self.fresh()).collect();
         let rows: Vec<_> = literals.chunks(width).map(|_| self.fresh()).collect();
@@ -144,6 +157,18 @@ impl Builder {
         }
         self.at_most_one(&rows);
         self.at_most_one(&columns);
+        if self.is_whole()
+            && literals
+                .iter()
+                .map(|literal| literal.variable())
+                .chain([0])
+                .sorted_unstable()
+                .tuple_windows()
+                .all(|(a, b)| a != b)
+        {
+            self.groups.truncate(earlier_groups);
+            self.groups.push(Group { literals: literals.to_vec(), clauses: start..self.cnf.len() });
+        }
     }
 
     /// If `when` holds, the number whose binary digits are `bits`, lowest first, is outside `low..=high`.

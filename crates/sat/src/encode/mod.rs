@@ -29,7 +29,7 @@ use self::encoder::Encoder;
 pub(crate) use self::integer::{Form, Integer};
 use self::term::Term;
 pub(crate) use self::tighten::tighten;
-use crate::cnf::{Cnf, Literal};
+use crate::cnf::{Cnf, Group, Literal};
 
 /// A larger formula is first only measured, and is built in a second pass if it is within the limits.
 const UNMEASURED_BYTES: usize = 400 << 20;
@@ -115,6 +115,10 @@ impl Encoding {
         self.encoder.builder.cnf()
     }
 
+    pub fn groups(&self) -> &[Group] {
+        &self.encoder.builder.groups
+    }
+
     /// An estimate of the memory that one solver takes for the formula.
     pub fn bytes(&self) -> usize {
         self.encoder.builder.bytes()
@@ -142,6 +146,12 @@ impl Encoding {
         self.decisions.iter().map(|&var| self.integer(var))
     }
 
+    /// The literals for a decision variable's taking a value; of two values, the greater.
+    pub fn choices(&self) -> impl Iterator<Item = Literal> {
+        let listed = self.decisions().filter(|integer| integer.flag.is_some() || integer.has_direct());
+        listed.flat_map(|integer| integer.key().1)
+    }
+
     pub fn decision_vars(&self) -> &[VarId] {
         &self.decisions
     }
@@ -158,9 +168,10 @@ impl Encoding {
         clause
     }
 
-    /// The literal for a bound on the objective's variable. The formula gains the clauses that define it, if any.
-    pub fn objective_bound(&mut self, bound: Lit) -> Result<Literal, Halt> {
-        let literal = self.encoder.literal(bound);
+    /// The literal for a bound on the objective's variable, or for a statement about a variable with two values. The
+    /// formula gains the clauses that define it, if any.
+    pub fn literal(&mut self, lit: Lit) -> Result<Literal, Halt> {
+        let literal = self.encoder.literal(lit);
         self.encoder.define_comparisons()?;
         Ok(literal)
     }

@@ -132,8 +132,7 @@ fn denial(
         lines.push(format!("The objective is at {side} {optimum}."));
     }
     let mut encoding = readable_encoding(model, settings)?;
-    let better =
-        goal.map(|(objective, optimum)| encoding.objective_bound(objective.better_than(optimum))).transpose()?;
+    let better = goal.map(|(objective, optimum)| encoding.literal(objective.better_than(optimum))).transpose()?;
     let better = better.unwrap_or(Literal::FALSE);
 
     lines.push(match (solutions, goal) {

@@ -1,0 +1,197 @@
+//! Counts the models of a formula without listing them, projected on the decision variables.
+//!
+//! The counter learns no clauses, so varisat is the better tool where solutions are few and hard to find. Which one a
+//! formula gets is settled by trial: varisat lists for a moment, and the counter may then go on for as long as it meets
+//! solutions faster than that. Both are measured in work, never in time.
+
+mod cache;
+mod components;
+mod formula;
+mod order;
+mod search;
+mod series;
+mod sets;
+mod state;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+use bezzel_model::engine::schedule::{self, Halt};
+use bezzel_model::engine::{EngineError, Outcome, Settings, Stats, Stopped};
+use bezzel_model::flat::FlatModel;
+use itertools::Itertools;
+use num_bigint::BigUint;
+
+use self::formula::{Formula, Task};
+use self::order::Order;
+use self::search::{Branching, Counter};
+use self::series::Series;
+use self::state::State;
+use self::tally::Tally;
+use crate::cnf::Literal;
+use crate::cubes;
+use crate::encode::Encoding;
+
+/// The method's name in results.
+const METHOD: &str = "components";
+
+/// The conflicts that varisat gets to show its pace.
+const TRIAL_CONFLICTS: u64 = 300;
+/// A step of varisat, which is a conflict or a solution, takes about this much work, and more in a large formula.
+const STEP_WORK: u64 = 10_000;
+/// The counter may lag behind varisat by this many solutions, which it needs to find its first ones.
+const HEAD_START: u64 = 64;
+/// An order up to this [width](Order::width) is likely to finish, and so gets this much work whatever it has met.
+const NARROW_WIDTH: f64 = 32.0;
+const NARROW_WORK: u64 = 1 << 31;
+/// The ways of branching take turns of this much work, and the one that has met more solutions gets several.
+const TURN_WORK: u64 = 1 << 18;
+const LEADER_TURNS: u64 = 12;
+/// After this much work, a count that meets its solutions nearly one by one is split into cubes for the threads.
+const UNDIVIDED_WORK: u64 = 1 << 30;
+const FEW_PER_BRANCH: u64 = 4;
+/// Such a count gains little from its cache, which is the faster for being small.
+const CUBE_BYTES: usize = 256 << 20;
+
+/// Counts the solutions. Returns whether it did, and otherwise they are better listed.
+///
+/// If it is stopped, `outcome` has only the solutions that varisat found, or those of the finished cubes.
+pub(crate) fn count(
+    model: &FlatModel,
+    encoding: &Encoding,
+    settings: &Settings,
+    outcome: &mut Outcome,
+) -> Result<bool, Halt> {
+    let mut trial = Stats::default();
+    let (found, is_all) = cubes::first_solutions(encoding, TRIAL_CONFLICTS, &settings.stop, &mut trial)?;
+    outcome.stats.merge(&trial);
+    outcome.count = found.into();
+    if is_all {
+        return Ok(true);
+    }
+    let steps = trial.get("conflicts").unwrap_or(0) + found;
+    let step_work = STEP_WORK + encoding.cnf().literals().len() as u64 / 4;
+    let listing_work = step_work * steps.div_ceil(found.max(1)).max(1);
+    let listing = (outcome.method, std::mem::take(&mut outcome.reason));
+    (outcome.method, outcome.reason) = (METHOD, "the model counter is faster here than listing".into());
+    let mut job = Job { settings, listing_work, outcome };
+
+    if job.attempt_tally(model)? || job.attempt(encoding, Vec::new(), &Series::plain())? {
+        return Ok(true);
+    }
+    (outcome.method, outcome.reason, outcome.count) = (listing.0, listing.1, BigUint::ZERO);
+    Ok(false)
+}
+
+struct Job<'a> {
+    settings: &'a Settings,
+    /// The work that varisat takes for a solution.
+    listing_work: u64,
+    outcome: &'a mut Outcome,
+}
+
+/// How the turns of the ways of branching ended.
+enum End {
+    Counted(BigUint),
+    Divide(Branching),
+    GaveUp,
+}
+
+impl Job<'_> {
+    /// Counts with the longest sum kept out of the formula. Returns whether that finished the count.
+    fn attempt_tally(&mut self, model: &FlatModel) -> Result<bool, Halt> {
+        let Some(Tally { rest, weights, series }) = Tally::of(model) else { return Ok(false) };
+        let mut encoding = match Encoding::new(&rest, self.settings) {
+            // The sum may be what kept the domains small.
+            Err(Halt::Failed(EngineError::TooLarge(_))) => return Ok(false),
+            encoding => encoding?,
+        };
+        let weights = weights.into_iter().map(|(lit, weight)| Ok::<_, Halt>((encoding.literal(lit)?, weight)));
+        let weights = weights.try_collect()?;
+        self.attempt(&encoding, weights, &series)
+    }
+
+    /// Returns whether it finished the count.
+    fn attempt(&mut self, encoding: &Encoding, weights: Vec<(Literal, usize)>, series: &Series) -> Result<bool, Halt> {
+        let Settings { stop, memory_limit, .. } = self.settings;
+        let is_tally = !weights.is_empty();
+        let keys = encoding.decisions().flat_map(|integer| integer.key().1);
+        let shown = keys.chain(weights.iter().map(|entry| entry.0)).filter(|literal| literal.variable() != 0).collect();
+        let choices = encoding.choices().collect();
+        let task = Task { cnf: encoding.cnf(), groups: encoding.groups(), shown, choices, weights };
+        // A third each for the tables and the caches leaves one for the model and its encodings.
+        let bytes = memory_limit.saturating_sub(encoding.bytes()) / 3;
+        let Some(formula) = Formula::new(&task, bytes, stop)? else { return Ok(false) };
+        let Some(state) = State::new(&formula, series.most_weight()) else {
+            self.outcome.count = BigUint::ZERO;
+            return Ok(true);
+        };
+        let order = Order::new(&state, stop)?;
+        let is_narrow = order.width <= NARROW_WIDTH;
+        if is_tally && !is_narrow {
+            return Ok(false);
+        }
+        let counter = |branching, bytes| Counter::new(state.clone(), &order, series, branching, bytes);
+
+        let mut counters = vec![counter(Branching::InOrder, bytes / 4 * 3)];
+        if formula.covers.iter().any(|&covers| covers != 0) {
+            counters.push(counter(Branching::FewestChoices, bytes / 4));
+        }
+        let end = self.take_turns(&mut counters, is_narrow);
+        counters.into_iter().for_each(|mut counter| counter.report(&mut self.outcome.stats));
+        let branching = match end? {
+            End::Counted(count) => {
+                self.outcome.count = count;
+                return Ok(true);
+            }
+            End::Divide(branching) => branching,
+            End::GaveUp => return Ok(false),
+        };
+
+        let cubes = cubes::split(encoding, stop)?;
+        let sums = schedule::add_up(cubes.len(), self.settings, |stop| {
+            let mut counter = counter(branching, CUBE_BYTES.min(bytes / self.settings.threads));
+            let (cubes, stop) = (&cubes, stop.clone());
+            move |unit, stats: &mut Stats| {
+                counter.start(&cubes[unit]);
+                let count = counter.advance(u64::MAX, &stop);
+                counter.report(stats);
+                stats.add("cubes", 1);
+                Ok(count?.ok_or(Stopped)?.into())
+            }
+        })?;
+        let counted = sums.outcome(METHOD, &BigUint::ONE)?;
+        self.outcome.stats.merge(&counted.stats);
+        if counted.complete || counted.count > self.outcome.count {
+            self.outcome.count = counted.count;
+        }
+        if counted.complete { Ok(true) } else { Err(Halt::Stopped) }
+    }
+
+    fn take_turns(&self, counters: &mut [Counter<'_>], is_narrow: bool) -> Result<End, Stopped> {
+        counters.iter_mut().for_each(|counter| counter.start(&[]));
+        let mut leader = None;
+        loop {
+            for (place, counter) in counters.iter_mut().enumerate().rev() {
+                let turns = if leader == Some(place) { LEADER_TURNS } else { 1 };
+                if let Some(count) = counter.advance(turns * TURN_WORK, &self.settings.stop)? {
+                    return Ok(End::Counted(count));
+                }
+            }
+            let met = counters.iter().map(Counter::progress).collect_vec();
+            let pace = |&place: &usize| (&met[place] << 64u8) / counters[place].work();
+            let best = (0..counters.len()).max_by_key(pace).expect("there is a counter");
+            let (met, counter) = (&met[best], &counters[best]);
+            let allowed = (met + HEAD_START) * self.listing_work + if is_narrow { NARROW_WORK } else { 0 };
+            if allowed < counter.work().into() || counters.iter().any(Counter::is_too_deep) {
+                return Ok(End::GaveUp);
+            }
+            if !is_narrow && counter.work() > UNDIVIDED_WORK && *met < (counter.branches * FEW_PER_BRANCH).into() {
+                // The head start may be all that has kept it going.
+                let is_faster = met * self.listing_work > counter.work().into();
+                return Ok(if is_faster { End::Divide(counter.branching) } else { End::GaveUp });
+            }
+            leader = Some(best);
+        }
+    }
+}

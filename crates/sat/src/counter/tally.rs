@@ -1,0 +1,128 @@
+//! Takes one long sum out of a model, so that the counter can keep it as a [series](super::series).
+//!
+//! A sum over a whole board, such as the number of pieces, ties every part of a formula to every other. Without it the
+//! parts fall apart and come back, and the sum is read off at the end.
+
+use bezzel_model::Domain;
+use bezzel_model::flat::{Constraint, FlatModel, Lit, Relation, Role, VarId};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::series::Series;
+
+/// A shorter sum does little harm as clauses.
+const FEWEST_TERMS: usize = 12;
+/// Limits on a term's values, on the weight that is wanted, and on the size of one count.
+const MOST_VALUES: u128 = 256;
+const MOST_WEIGHT: i128 = 2_000;
+const MOST_BITS: usize = 1 << 17;
+
+pub(super) struct Tally {
+    /// The model without the sum.
+    pub rest: FlatModel,
+    /// Literals on variables with two values, each with what it adds.
+    pub weights: Vec<(Lit, usize)>,
+    pub series: Series,
+}
+
+/// The weights of the literals that hold add up to a number from `low` to `high`.
+struct Sum {
+    terms: Vec<(i128, Lit)>,
+    low: i128,
+    high: i128,
+    /// The variables whose values the literals tell.
+    told: FxHashSet<VarId>,
+}
+
+impl Tally {
+    /// Takes out the longest sum, if it is fit for that.
+    pub fn of(model: &FlatModel) -> Option<Self> {
+        let length = |constraint: &Constraint| match constraint {
+            Constraint::Count { lits, max: 2.., .. } => lits.len(),
+            Constraint::Linear { terms, relation: Relation::Le | Relation::Eq, when: None, .. } => terms.len(),
+            _ => 0,
+        };
+        let place = model.constraints.iter().map(length).position_max()?;
+        let longest = Some(&model.constraints[place]).filter(|&longest| length(longest) >= FEWEST_TERMS)?;
+        // Each solution must have one weight, which a variable that follows an `aux` one need not give it.
+        let has_aux = model.variables.iter().any(|variable| variable.role == Role::Aux);
+        let is_decision = |var: VarId| model.variables[var.index()].role == Role::Decision;
+        if has_aux && !longest.scope().into_iter().all(is_decision) {
+            return None;
+        }
+        let sum = Sum::of(longest, model)?.lightest();
+        if sum.low > sum.high || sum.high > MOST_WEIGHT {
+            return None;
+        }
+
+        // At most `high` of the literals hold, and n things have fewer than (e n / k)^k subsets of up to k.
+        let (literals, most) = (sum.terms.len(), sum.high as usize);
+        let digits = |number: u128| number.next_power_of_two().ilog2() as usize;
+        let subsets = literals.min(most * digits((3 * literals).div_ceil(most.clamp(1, literals.max(1))) as u128));
+        let untold = model.decisions().filter(|var| !sum.told.contains(var));
+        let slot = 1 + subsets + untold.map(|var| digits(model.domain(var).size())).sum::<usize>();
+        if slot * (most + 1) > MOST_BITS {
+            return None;
+        }
+
+        let mut rest = FlatModel { variables: model.variables.clone(), ..FlatModel::default() };
+        let others = model.constraints.iter().enumerate().filter(|entry| entry.0 != place);
+        others.for_each(|(_, constraint)| rest.add(constraint.clone()));
+        let weigh = |(weight, lit): (i128, Lit)| (as_flag(lit, &mut rest), weight.min(sum.high + 1) as usize);
+        let weights = sum.terms.into_iter().map(weigh).collect();
+        Some(Self { rest, weights, series: Series::new(slot, sum.low as usize..=most) })
+    }
+}
+
+/// The same statement about a variable with two values, which the model gains if it must.
+fn as_flag(lit: Lit, model: &mut FlatModel) -> Lit {
+    if model.domain(lit.var).size() <= 2 {
+        return lit;
+    }
+    let flag = Lit::equals(model.add_variable(Domain::boolean(), Role::Derived), 1);
+    model.add(Constraint::Clause(vec![!flag, lit]));
+    model.add(Constraint::Clause(vec![flag, !lit]));
+    flag
+}
+
+impl Sum {
+    fn of(constraint: &Constraint, model: &FlatModel) -> Option<Self> {
+        match constraint {
+            Constraint::Count { lits, min, max } => {
+                let tells = |lit: &&Lit| {
+                    let domain = model.domain(lit.var);
+                    domain.size() == 2 && domain.intersect(&lit.admitted()).size() == 1
+                };
+                let told = lits.iter().filter(tells).map(|lit| lit.var).collect();
+                let terms = lits.iter().map(|&lit| (1, lit)).collect();
+                Some(Self { terms, low: (*min).into(), high: (*max).into(), told })
+            }
+            Constraint::Linear { terms: products, relation, constant, .. } => {
+                let (mut terms, mut high) = (Vec::new(), *constant);
+                for &(factor, var) in products {
+                    let domain = Some(model.domain(var)).filter(|domain| (1..=MOST_VALUES).contains(&domain.size()))?;
+                    let at = |value: i64| i128::from(factor) * i128::from(value);
+                    high -= at(domain.min()).min(at(domain.max()));
+                    for (value, next) in domain.values().tuple_windows() {
+                        let within = Lit::at_most(var, value);
+                        terms.push(((at(next) - at(value)).abs(), if factor > 0 { !within } else { within }));
+                    }
+                }
+                let low = if *relation == Relation::Eq { high.max(0) } else { 0 };
+                Some(Self { terms, low, high, told: products.iter().map(|product| product.1).collect() })
+            }
+            _ => None,
+        }
+    }
+
+    /// The same demand, on the negated literals if less of their weight is wanted.
+    fn lightest(mut self) -> Self {
+        let all: i128 = self.terms.iter().map(|term| term.0).sum();
+        self.high = self.high.min(all);
+        if all - self.low < self.high {
+            self.terms.iter_mut().for_each(|term| term.1 = !term.1);
+            (self.low, self.high) = (all - self.high, all - self.low);
+        }
+        self
+    }
+}
