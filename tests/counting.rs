@@ -232,3 +232,19 @@ fn an_estimate_from_lopsided_probes_is_unknown_and_has_no_time() {
 fn a_forecast_is_called_one() {
     bezzel("count queens -p n=14 --stats").ok().warns("forecast");
 }
+
+#[test]
+fn memo_never_guesses_what_other_variables_decide() {
+    let rings = r#"
+        [vars]
+        x = { index = "0..5", domain = "1..4" }
+        [define]
+        "window(i)" = "[x[(i + d) % 6] for d in 0..3]"
+        [constraints]
+        varied = "max(window(i)) - min(window(i)) >= 1 for i in 0..5"
+        "#;
+    let ran = Scratch::with("rings.toml", rings).bezzel("count rings.toml --method memo --json").ok();
+    assert_eq!(ran.counts(), [3804]);
+    // No layer has more states than there are assignments.
+    assert!(ran.result()["stats"]["states"].as_u64().unwrap() < 60 * 4096);
+}

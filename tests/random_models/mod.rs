@@ -10,7 +10,7 @@ mod mixed;
 mod model;
 mod near_misses;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bezzel_model::engine::{Engine, EngineError, Method, Question, Settings, Stop};
@@ -47,19 +47,20 @@ impl<'a> Spelling<'a> {
         sizes.clone().any(|size| size > 50.0) && sizes.product::<f64>() > 1e8
     }
 
-    /// Puts every question to both engines, and returns the methods of the search engine that answered any.
-    fn check(&self) -> Vec<Method> {
+    /// Puts every question to both engines, and returns the methods of the search engine that answered any and the
+    /// counters that they reported, which tell the short cuts that were taken.
+    fn check(&self) -> BTreeSet<&'static str> {
         self.ask(&bezzel_sat::Sat::default(), Method::Auto);
         let methods = Method::ALL.into_iter().filter(|&method| method != Method::Memo || !self.is_too_large_for_memo());
-        methods.filter(|&method| self.ask(&bezzel_search::Search, method)).collect()
+        methods.flat_map(|method| self.ask(&bezzel_search::Search, method)).collect()
     }
 
-    /// Puts every question to one engine and method, and says whether it answered any.
-    fn ask(&self, engine: &dyn Engine, method: Method) -> bool {
+    /// Puts every question to one engine and method.
+    fn ask(&self, engine: &dyn Engine, method: Method) -> Vec<&'static str> {
         let (model, seed, Truth { solutions, optimum }) = (self.model, self.seed, self.truth);
         let settings =
             Settings { method, threads: 1 + usize::from(seed.is_multiple_of(5)), seed, ..Settings::default() };
-        let (mut judge, mut answered) = (self.instance.judge(), false);
+        let (mut judge, mut labels) = (self.instance.judge(), Vec::new());
         for question in [Question::List, Question::Count(&[]), Question::Find, Question::Optimise] {
             if matches!(question, Question::Optimise) && model.objective.is_none() {
                 continue;
@@ -79,7 +80,7 @@ impl<'a> Spelling<'a> {
                 Err(EngineError::Unfit(_)) if !matches!(method, Method::Auto | Method::Backtrack) => continue,
                 outcome => outcome.unwrap_or_else(|error| panic!("{who}: {error}")),
             };
-            answered = true;
+            labels.extend(outcome.stats.iter().map(|counter| counter.0).chain([method.name()]));
             assert!(outcome.complete, "{who} is incomplete");
             match question {
                 Question::List => {
@@ -94,11 +95,11 @@ impl<'a> Spelling<'a> {
                 _ => assert_eq!(outcome.count, solutions.len().into(), "{who}"),
             }
         }
-        answered
+        labels
     }
 }
 
-/// Checks one model, and returns what there is to tally: the methods that answered it, and whether it has a solution.
+/// Checks one model, and returns what there is to tally: the methods and counters, and whether it has a solution.
 /// It leaves in `text` the file that it checked last.
 fn check_model(model: &Model, seed: u64, text: &mut String) -> Vec<String> {
     let plain = match ground(text) {
@@ -155,44 +156,44 @@ fn check_models(usual: u64, generate: impl Fn(u64) -> Model, shares: &[(&str, u6
 
 #[test]
 fn random_models_have_the_solutions_of_brute_force() {
-    check_models(600, mixed::generate, &[("auto", 75), ("satisfiable", 30), ("kernel", 5)]);
+    check_models(600, mixed::generate, &[("auto", 75), ("satisfiable", 30), ("kernel", 5), ("merged, edited", 5)]);
 }
 
-fn check_near_misses(family: near_misses::Family) {
-    check_models(100, |seed| near_misses::generate(family, seed), &[("auto", 99), ("satisfiable", 40)]);
+fn check_near_misses(family: near_misses::Family, short_cut: &str) {
+    check_models(100, |seed| near_misses::generate(family, seed), &[("auto", 99), ("satisfiable", 40), (short_cut, 5)]);
 }
 
 #[test]
 fn named_values() {
-    check_near_misses(near_misses::named_values);
+    check_near_misses(near_misses::named_values, "named");
 }
 
 #[test]
 fn loose_variables() {
-    check_near_misses(near_misses::loose_variables);
+    check_near_misses(near_misses::loose_variables, "dropped");
 }
 
 #[test]
 fn copies() {
-    check_near_misses(near_misses::copies);
+    check_near_misses(near_misses::copies, "merged");
 }
 
 #[test]
 fn values_in_use() {
-    check_near_misses(near_misses::values_in_use);
+    check_near_misses(near_misses::values_in_use, "restated");
 }
 
 #[test]
 fn shown_inverses() {
-    check_near_misses(near_misses::shown_inverses);
+    check_near_misses(near_misses::shown_inverses, "named");
 }
 
 #[test]
 fn numbered_circuits() {
-    check_near_misses(near_misses::numbered_circuits);
+    check_near_misses(near_misses::numbered_circuits, "backtrack");
 }
 
 #[test]
 fn covers_with_side_constraints() {
-    check_near_misses(near_misses::covers_with_side_constraints);
+    check_near_misses(near_misses::covers_with_side_constraints, "checked");
 }

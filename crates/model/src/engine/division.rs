@@ -149,7 +149,7 @@ impl Regions {
         settings: &Settings,
     ) -> Result<Sums, EngineError> {
         schedule::add_up(self.regions.len(), settings, |stop: &Stop| {
-            let memory_limit = settings.memory_limit / settings.threads;
+            let memory_limit = settings.memory_limit / settings.threads.max(1);
             let settings = Settings { threads: 1, memory_limit, stop: stop.clone(), ..settings.aside() };
             move |unit: usize, stats: &mut Stats| {
                 self.sum_of(unit, model, |model| {

@@ -97,7 +97,7 @@ impl Method {
     pub const ALL: [Self; 5] = [Self::Auto, Self::Backtrack, Self::Kernel, Self::Memo, Self::Signs];
 
     /// The name in `--method` and in results.
-    pub fn name(self) -> &'static str {
+    pub const fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",
             Self::Backtrack => "backtrack",

@@ -155,6 +155,36 @@ impl Constraint {
         }
     }
 
+    /// Lets the caller change each literal and each view. A sum's terms and the variables of a table or a lookup are
+    /// neither.
+    pub fn change_parts(&mut self, lit: impl FnMut(&mut Lit), view: impl FnMut(&mut View)) {
+        match self {
+            Self::Clause(lits) | Self::Count { lits, .. } | Self::Connected { nodes: lits, .. } => {
+                lits.iter_mut().for_each(lit);
+            }
+            Self::Linear { when, .. } => when.iter_mut().for_each(lit),
+            Self::Table { .. } | Self::Lookup { .. } => {}
+            Self::AllDifferent { items, .. } | Self::Circuit { next: items } | Self::Automaton { items, .. } => {
+                items.iter_mut().for_each(view);
+            }
+            Self::CountDistinct { items, count: result } | Self::Maximum { items, result } => {
+                chain!(items, [result]).for_each(view);
+            }
+            Self::Element { index, items, result } => chain!(items, [index, result]).for_each(view),
+            Self::Product { left, right, result } | Self::Distance { left, right, result } => {
+                [left, right, result].into_iter().for_each(view);
+            }
+            Self::Cardinality { items: first, counts: second, .. }
+            | Self::Lexicographic { left: first, right: second, .. }
+            | Self::Inverse { forward: first, backward: second }
+            | Self::NoOverlap { starts: first, lengths: second } => chain!(first, second).for_each(view),
+            Self::NoOverlap2d { xs, ys, widths, heights } => chain!(xs, ys, widths, heights).for_each(view),
+            Self::Cumulative { starts, lengths, demands, capacity } => {
+                chain!(starts, lengths, demands, [capacity]).for_each(view);
+            }
+        }
+    }
+
     /// The variables of the constraint, ascending and each once.
     pub fn scope(&self) -> Vec<VarId> {
         let mut vars = Vec::new();

@@ -10,8 +10,8 @@ use num_bigint::{BigInt, BigUint};
 
 use super::generate::{decisions, different, shifted, true_count};
 use super::{ask, settings};
-use crate::Search;
-use crate::{estimate, simd};
+use crate::support::simd;
+use crate::{Search, estimate};
 
 fn map(model: &FlatModel, image: impl Fn(i64, i64) -> (i64, i64)) -> ValueMap {
     let choices = model.vars().flat_map(|var| model.domain(var).values().map(move |value| Choice { var, value }));

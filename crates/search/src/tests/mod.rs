@@ -1,14 +1,20 @@
 //! Every method against brute force on random models, and against published numbers on larger ones.
 
 mod generate;
+mod harness;
 mod known;
 mod random;
 
-use bezzel_model::engine::{EngineError, Method, Outcome, Question, Settings};
+use bezzel_model::engine::{EngineError, Method, Outcome, Question, Settings, Stop};
 use bezzel_model::flat::FlatModel;
 use fearless_simd::Level;
 
-use crate::choice::answer;
+use crate::facts::Facts;
+use crate::plan::answer;
+
+fn facts(model: &FlatModel) -> Facts<'_> {
+    Facts::new(model, &Stop::default())
+}
 
 fn settings(method: Method) -> Settings {
     Settings { method, threads: 1, ..Settings::default() }

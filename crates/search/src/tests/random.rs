@@ -9,10 +9,11 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 
 use super::{ask, generate, settings};
-use crate::kernel::Kernel;
-use crate::structure::{Effort, Reduced, Structure};
-use crate::symmetry::{discover, prove};
-use crate::{parity, simd};
+use crate::cover::kernel::Kernel;
+use crate::cover::structure::{Reduced, Structure};
+use crate::cover::symmetry::{discover, prove};
+use crate::parity;
+use crate::support::simd;
 
 type Solutions = BTreeSet<Vec<i64>>;
 
@@ -120,7 +121,7 @@ fn check(seeds: u64, make: impl Fn(&mut Rng) -> (FlatModel, Vec<ValueMap>)) -> i
 
         // Models this small never get past the kernel's first attempt, so the rest of it is driven by hand.
         let stop = Stop::default();
-        let structure = Structure::recognise(&model, Effort::FULL, &stop).unwrap();
+        let structure = Structure::recognise(&model, Structure::FULL, &stop).unwrap();
         if structure.leftover().is_none() {
             let reduced = Reduced::new(&structure);
             let (mut symmetries, _) = prove(&reduced, &maps, &stop).unwrap();
@@ -128,7 +129,7 @@ fn check(seeds: u64, make: impl Fn(&mut Rng) -> (FlatModel, Vec<ValueMap>)) -> i
             tried.extend((maps.is_empty() && !symmetries.is_empty()).then_some("discovered"));
             let settings = settings(Method::Kernel);
             let kernel = Kernel::at_random(&reduced.cover, &symmetries, level, random);
-            assert_eq!(kernel.count(&settings).unwrap().count, count, "seed {seed}: {model:?}");
+            assert_eq!(kernel.count(&settings, &|_| {}).unwrap().count, count, "seed {seed}: {model:?}");
             let mut listed = Vec::new();
             let mut sink = |values: &[i64]| {
                 listed.push(values.to_vec());

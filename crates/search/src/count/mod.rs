@@ -1,0 +1,6 @@
+//! Counting without listing.
+
+pub(crate) mod components;
+pub(crate) mod frontier;
+pub(crate) mod scale;
+pub(crate) mod signs;

@@ -1,0 +1,78 @@
+//! Counts the units of a divided count, by the method that suits them if it still fits and otherwise one by one.
+
+use std::borrow::Cow;
+
+use bezzel_model::engine::division::{Regions, Work};
+use bezzel_model::engine::schedule::{Halt, Sums};
+use bezzel_model::engine::{EngineError, Method, Settings};
+use bezzel_model::flat::FlatModel;
+use itertools::Itertools;
+use num_bigint::BigUint;
+
+use super::{Run, Search};
+use crate::count::components::Parts;
+use crate::count::signs;
+use crate::cover::kernel::Kernel;
+use crate::cover::structure::{Reduced, Structure};
+use crate::enumerate;
+use crate::presolve::{Rewriting, Tiling, presolve};
+
+impl Run<'_> {
+    pub(super) fn add_up(&self, model: &FlatModel, work: &Work) -> Result<Sums, EngineError> {
+        let regions = match work {
+            Work::Signs(sum) => return signs::add_up(sum, self.level, self.settings),
+            Work::Regions(regions) => regions,
+        };
+        let presolved = presolve(model, &regions.lits().map(|lit| lit.var).collect_vec(), self.stop());
+        let together = presolved.map_err(Halt::from).and_then(|presolved| {
+            let (model, regions) = lowered(presolved.as_ref(), model, regions);
+            let tiling = Tiling::recognise(model);
+            let (model, regions) = lowered(tiling.as_ref(), model, &regions);
+            self.add_up_together(model, &regions)
+        });
+        // The facts may be constraints that the method does not take.
+        let method = if self.settings.method == Method::Backtrack { Method::Backtrack } else { Method::Auto };
+        match together {
+            Ok(Some(sums)) => Ok(sums),
+            Ok(None) => regions.count_each(&Search, model, &Settings { method, ..self.settings.clone() }),
+            Err(Halt::Stopped) => Ok(Sums::default()),
+            Err(Halt::Failed(error)) => Err(error),
+        }
+    }
+
+    /// Adds up the regions with one set-up for all, if their method can.
+    fn add_up_together(&self, model: &FlatModel, regions: &Regions) -> Result<Option<Sums>, Halt> {
+        let parts = Parts::of(model).filter(|_| self.settings.method != Method::Backtrack);
+        let (model, factor) = match parts.filter(|parts| regions.lits().all(|lit| parts.is_in_largest(lit.var))) {
+            Some(parts) => match self.count_lesser_parts(&parts, &[])? {
+                side if side.complete => (&parts.get(0, &[]).0, side.count),
+                _ => return Err(Halt::Stopped),
+            },
+            None => (model, BigUint::from(1u8)),
+        };
+        let facts = &self.facts(model);
+        if regions.method == Method::Kernel.name() {
+            let add_up = |structure: &Structure<'_>| {
+                Kernel::add_up_regions(&Reduced::new(structure), regions, &factor, self.level, self.settings)
+            };
+            let structure = Structure::recognise(model, Structure::FULL, self.stop())?;
+            return match structure.leftover() {
+                None => add_up(&structure),
+                Some(_) => self.with_idle_rest(facts, &structure, |_, whole| add_up(whole)).map(Option::flatten),
+            };
+        }
+        let are_cubes = regions.facts.iter().all(|fact| !fact.negated)
+            && regions.families.iter().all(|family| family.marked.is_empty());
+        are_cubes.then(|| enumerate::add_up(facts, regions, &factor, self.settings)).transpose()
+    }
+}
+
+/// A rewritten model with the regions in its terms, if they can be put so, and otherwise the original ones.
+fn lowered<'a>(
+    rewriting: Option<&'a impl Rewriting>,
+    model: &'a FlatModel,
+    regions: &'a Regions,
+) -> (&'a FlatModel, Cow<'a, Regions>) {
+    let both = rewriting.and_then(|rewriting| Some((rewriting.model(), Cow::Owned(rewriting.lower(regions)?))));
+    both.unwrap_or((model, Cow::Borrowed(regions)))
+}

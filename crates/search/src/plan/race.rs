@@ -1,0 +1,180 @@
+//! Gives the methods that cannot forecast their work a share of the work of the one that can.
+//!
+//! The *stake* is what the forecast method is expected to take, or has taken if that is more. Each task may spend the
+//! share of it that its prospect earns. It is offered in rounds that double, before that method starts and again as it
+//! runs. So a wrong forecast costs a constant factor at most, and a task that fails costs a small part.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bezzel_model::engine::schedule::Halt;
+use bezzel_model::engine::{EngineError, Method, Outcome, Settings};
+
+use super::{ASKED_FOR, Run};
+use crate::count::frontier::{Frontier, Subject};
+use crate::facts::Facts;
+use crate::propagators::relaxations::Weighing;
+use crate::support::work::{ENDLESS, Pace, Prospect, Work, steps};
+use crate::tuning;
+
+/// A way to answer that can pause.
+pub(super) trait Task: Send {
+    /// Works until it has spent its share of the stakes, and gives the outcome if it has one by then.
+    fn advance(&mut self, stakes: Stakes, settings: &Settings) -> Result<Option<Outcome>, Halt>;
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Stakes {
+    whole: Work,
+    /// For a task whose end is in sight.
+    round: Work,
+    /// For any other. It grows only as the forecast method works, so that an endless forecast does not hold that up.
+    risked: Work,
+}
+
+pub(super) struct Race<'a> {
+    settings: &'a Settings,
+    state: Mutex<State<'a>>,
+    /// The work of the forecast method, and at how much of it the tasks get their next round.
+    done: AtomicU64,
+    next_round: AtomicU64,
+}
+
+struct State<'a> {
+    tasks: Vec<Box<dyn Task + 'a>>,
+    foreseen: Work,
+    round: Work,
+    winner: Option<Outcome>,
+}
+
+impl<'a> Race<'a> {
+    pub fn new(settings: &'a Settings) -> Self {
+        let state = Mutex::new(State { tasks: Vec::new(), foreseen: 0.0, round: tuning::BRIEF, winner: None });
+        Self { settings, state, done: 0.into(), next_round: (tuning::BRIEF as u64).into() }
+    }
+
+    pub fn enter(&mut self, task: impl Task + 'a) {
+        self.state.get_mut().expect("no task panics").tasks.push(Box::new(task));
+    }
+
+    /// Lets the tasks spend their shares of a forecast, and gives the outcome of one that ends within its share.
+    pub fn offer(&mut self, foreseen: Work) -> Result<Option<Outcome>, Halt> {
+        let state = self.state.get_mut().expect("no task panics");
+        // Each part of a divided count repeats this, and the tasks' work can be neither saved nor shared.
+        let is_hopeless = foreseen > tuning::RISKED * tuning::RISKED / tuning::BRIEF * 1e4;
+        let foreseen = match self.settings.divide && !is_hopeless {
+            true => (foreseen * tuning::PART_SHARE).min(tuning::RISKED),
+            false => foreseen,
+        };
+        // A forecast that is too low is the likelier error.
+        state.foreseen = state.foreseen.max(foreseen);
+        state.play(0.0, self.settings)
+    }
+
+    /// Runs the forecast method, which reports its work, until it or a task has the outcome.
+    pub fn run(self, method: impl FnOnce(&Settings, Pace<'_>) -> Result<Outcome, Halt>) -> Result<Outcome, Halt> {
+        let settings = &Settings { stop: self.settings.stop.child(), ..self.settings.clone() };
+        let pace = |work: Work| {
+            let done = self.done.fetch_add(work as u64, Ordering::Relaxed) + work as u64;
+            let later = |due: u64| (done >= due).then(|| done + done / 4);
+            if self.next_round.fetch_update(Ordering::Relaxed, Ordering::Relaxed, later).is_ok()
+                && let Ok(mut state) = self.state.try_lock()
+                && let Ok(Some(outcome @ Outcome { complete: true, .. })) = state.play(done as Work, settings)
+            {
+                state.winner = Some(outcome);
+                settings.stop.raise();
+            }
+        };
+        let outcome = method(settings, &pace);
+        self.state.into_inner().expect("no task panics").winner.map_or(outcome, Ok)
+    }
+}
+
+impl State<'_> {
+    fn play(&mut self, done: Work, settings: &Settings) -> Result<Option<Outcome>, Halt> {
+        let whole = self.foreseen.max(done);
+        let risked = whole.min(tuning::RISKED + done / Prospect::Fair.share());
+        while self.winner.is_none() {
+            let stakes = Stakes { whole, round: whole.min(self.round), risked: risked.min(self.round) };
+            for task in &mut self.tasks {
+                if let Some(outcome) = task.advance(stakes, settings)? {
+                    return Ok(Some(outcome));
+                }
+            }
+            if self.round >= whole {
+                break;
+            }
+            self.round *= 2.0;
+        }
+        Ok(None)
+    }
+}
+
+impl Task for Weighing<'_> {
+    fn advance(&mut self, stakes: Stakes, _: &Settings) -> Result<Option<Outcome>, Halt> {
+        let reason = "The constraints can be weighted so that they add up to a sum that no values meet.".into();
+        let work = steps(stakes.risked * Prospect::Fair.share() / 2.0).saturating_sub(self.granted);
+        Ok(self.refutes(work).then(|| Outcome { complete: true, method: "weights", reason, ..Outcome::default() }))
+    }
+}
+
+/// A count by the frontier method, which is set up once the stakes are worth it.
+pub(super) struct Sweeping<'a> {
+    subject: Subject<'a>,
+    /// What the last attempt to set it up was given.
+    tried: Work,
+    frontier: Option<Frontier>,
+}
+
+impl<'a> Sweeping<'a> {
+    pub fn new(subject: Subject<'a>) -> Self {
+        Self { subject, tried: 0.0, frontier: None }
+    }
+}
+
+impl Task for Sweeping<'_> {
+    fn advance(&mut self, stakes: Stakes, settings: &Settings) -> Result<Option<Outcome>, Halt> {
+        let is_asked_for = settings.method == Method::Memo;
+        let set_up = stakes.whole.min(16.0 * stakes.risked) * Prospect::Fair.share();
+        if self.frontier.is_none() && set_up > (16.0 * self.tried).max(self.subject.least_set_up()) {
+            self.tried = if set_up < self.subject.most_set_up() { set_up } else { f64::INFINITY };
+            self.frontier = match Frontier::new(&self.subject, set_up, settings) {
+                Err(Halt::Failed(EngineError::Unfit(_))) if !is_asked_for => None,
+                frontier => Some(frontier?),
+            };
+        }
+        let Some(frontier) = &mut self.frontier else { return Ok(None) };
+        let count = frontier.advance(&settings.stop, |progress| {
+            let earned =
+                if progress.is_winning(stakes.whole) { stakes.round } else { stakes.risked * progress.share() };
+            progress.spent < earned.max(tuning::BRIEF / 4.0)
+        });
+        let (complete, count) = match count {
+            Ok(None) => return Ok(None),
+            count => (count.is_ok(), count.ok().flatten().unwrap_or_default()),
+        };
+        let reason =
+            if is_asked_for { ASKED_FOR } else { "Many partial solutions leave the same problem behind." }.into();
+        let mut outcome = Outcome { complete, count, method: Method::Memo.name(), reason, ..Outcome::default() };
+        outcome.stats.add("states", frontier.progress.states);
+        Ok(Some(outcome))
+    }
+}
+
+impl Run<'_> {
+    /// The count by the frontier method, when that was asked for.
+    pub(super) fn sweep(&self, subject: Subject<'_>) -> Result<Outcome, Halt> {
+        match Sweeping::new(subject).advance(Stakes { whole: ENDLESS, round: ENDLESS, risked: ENDLESS }, self.settings)
+        {
+            Err(Halt::Failed(EngineError::Unfit(why))) => Err(self.unfit(&why)),
+            outcome => outcome?.ok_or(Halt::Stopped),
+        }
+    }
+
+    /// A refutation by counting, if a small part of what a listing would take finds one.
+    pub(super) fn weigh(&self, facts: &Facts<'_>, foreseen: Work) -> Result<Option<Outcome>, Halt> {
+        let mut race = Race::new(self.settings);
+        race.enter(Weighing::new(facts));
+        race.offer(foreseen)
+    }
+}

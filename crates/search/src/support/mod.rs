@@ -1,0 +1,7 @@
+//! Small tools that know nothing of constraints.
+
+pub(crate) mod cliques;
+pub(crate) mod lists;
+pub(crate) mod sample;
+pub(crate) mod simd;
+pub(crate) mod work;
