@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use bezzel::model::engine::{EngineError, Outcome, Question, Sink};
-use bezzel::model::flat::{FlatModel, Lit, VarId};
-use bezzel::{Disagreement, Engine, Flaw, Options, Problem, Sat, Scope, Search, Settings, Solver, Verdict};
+use bezzel::model::flat::{Constraint, FlatModel, Lit, VarId, View};
+use bezzel::{Disagreement, Engine, Flaw, Method, Options, Problem, Sat, Scope, Search, Settings, Solver, Verdict};
 use itertools::Itertools;
 
-use crate::support::bezzel;
+use crate::support::{Scratch, bezzel};
 
 #[test]
 fn the_engines_agree_on_the_flagships_by_each_method() {
@@ -47,6 +47,60 @@ fn solutions_can_stand_side_by_side() {
 #[test]
 fn a_limit_is_never_agreement() {
     assert_eq!(bezzel("compare queens -p n=24 --time-limit 100ms --json").exits(3).result()["verdict"], "inconclusive");
+}
+
+#[test]
+fn large_counts_are_compared_as_counts() {
+    let ran = bezzel("compare dominoes -p h=8 -p w=8").ok().prints("agree: both count 12988816 solutions");
+    ran.prints("counts were compared, not sets");
+    assert_eq!(bezzel("compare kings -p n=6 -j 1 --json").ok().result()["evidence"], "counts");
+    assert_eq!(bezzel("compare queens --json").ok().result()["evidence"], "sets");
+}
+
+#[test]
+fn a_spot_check_is_consistent_and_never_agrees() {
+    for (problem, method) in [("queens -p n=14", "kernel"), ("dominoes -p h=8 -p w=8", "memo")] {
+        let result = bezzel(&format!("compare {problem} --spot-check --json")).ok().result();
+        assert_eq!([&result["verdict"], &result["engines"]["search"]["method"]], ["consistent", method]);
+        assert!(result["parts"].as_u64() > Some(8) && result["solutions_covered"].as_u64() > Some(100), "{result}");
+        assert!(result["engines"]["search"]["count"].is_null());
+    }
+    for problem in ["queens -p n=3", "queens -p n=1", "golomb-ruler -p n=5"] {
+        let ran = bezzel(&format!("compare {problem} --spot-check")).ok().prints("consistent");
+        assert!(!ran.out.contains("agree"), "{}", ran.out);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_comparison_without_an_end_names_the_spot_check_and_shows_progress() {
+    use std::io::{BufRead, BufReader};
+
+    let mut child = crate::support::command("compare queens -p n=22 -j 2 --progress --time-limit 60s").spawn().unwrap();
+    let mut wanted = vec!["--spot-check", "search counting"];
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
+    while !wanted.is_empty() {
+        let line = lines.next().unwrap_or_else(|| panic!("stderr lacks {wanted:?}"));
+        wanted.retain(|text| !line.contains(text));
+    }
+    crate::support::signal(&child, "INT");
+    crate::support::Ran::wait(child).exits(130).prints("inconclusive");
+}
+
+#[test]
+fn a_plot_has_a_mark_for_each_run_of_each_engine() {
+    let scratch = Scratch::new();
+    scratch.bezzel("compare queens -p n=6..9 --plot queens.svg").ok();
+    let text = std::fs::read_to_string(scratch.path("queens.svg")).unwrap();
+    let svg = roxmltree::Document::parse(&text).unwrap();
+    let marks = svg.descendants().filter(|node| node.has_attribute("rx")).count();
+    assert_eq!(marks, 2 * 2 * (4 + 1), "two charts of two curves, each with a mark in the legend");
+    for label in ["Time", "Work", "n", "9", "search: nodes"] {
+        assert!(svg.descendants().any(|node| node.text() == Some(label)), "{label}");
+    }
+    scratch.bezzel("compare queens --plot one.svg").exits(2).warns("one range");
+    scratch.bezzel("compare dominoes -p h=2..3 -p w=2..3 --plot one.svg").exits(2).warns("one range");
+    assert!(!scratch.path("one.svg").exists());
 }
 
 /// The search engine, with a fault.
@@ -172,4 +226,73 @@ fn a_false_optimum_and_a_false_refutation_are_caught() {
     caught(&solver("golomb-ruler", 5, Search), misses_the_best, Scope::Optimum, "faulty calls 12 optimal");
     let misses_all = Faulty::Sees(|model| model.restrict(Lit::equals(VarId(0), 0)));
     assert!(caught(&solver("queens", 8, Search), misses_all, Scope::Existence, "faulty finds no").witness.is_some());
+}
+
+#[test]
+fn a_wrong_count_by_each_method_is_caught_in_full_and_by_a_spot_check() {
+    let problem = Problem::bundled("langford").unwrap();
+    for method in [Method::Backtrack, Method::Kernel, Method::Memo, Method::Signs] {
+        let settings = Settings { method, ..Settings::default() };
+        let options = Options { engine: Arc::new(Faulty::Miscounts), settings, ..Options::default() };
+        let solver = Solver::with_options(&problem, options).unwrap();
+        caught(&solver, Sat::default(), Scope::Solutions, &format!("the count by {method} is 53"));
+        caught(&solver, Sat::default(), Scope::Parts, "faulty has the sum 53, but sat has 52");
+    }
+}
+
+#[test]
+fn a_wrong_count_is_caught_where_nothing_is_listed() {
+    caught(&solver("kings", 6, Faulty::Miscounts), Sat::default(), Scope::Solutions, "faulty counts 202842 by");
+    caught(&solver("queens", 14, Faulty::Miscounts), Sat::default(), Scope::Parts, "in the part where q[");
+}
+
+/// Twelve digits, and so 10^12 assignments.
+fn digits(objective: &str) -> Solver {
+    let text = r#"
+        [vars]
+        d = { index = "1..12", domain = "0..9" }
+        [constraints]
+        apart = "d[i] != d[i + 1] for i in 1..11"
+        ends = "d[1] * d[2] + d[12] >= 9"
+    "#;
+    Solver::new(&Problem::parse(&format!("{text}{objective}")).unwrap()).unwrap()
+}
+
+fn with_fault(solver: &Solver, plant: impl FnOnce(&mut FlatModel)) -> Solver {
+    let mut flat = solver.flat().clone();
+    plant(&mut flat);
+    solver.with_flat(flat)
+}
+
+#[test]
+fn a_lowering_that_loses_solutions_is_caught_at_any_size() {
+    let sound = digits("");
+    let comparison = sound.compare(Arc::new(Sat::default()), Scope::Solutions).unwrap();
+    assert!(matches!(comparison.verdict, Verdict::Agree) && comparison.assignments_sampled > Some(1000));
+
+    // One solution in a hundred is lost.
+    let clause = Constraint::Clause(vec![!Lit::equals(VarId(3), 7), !Lit::equals(VarId(8), 2)]);
+    let lossy = with_fault(&sound, |flat| flat.add(clause));
+    for scope in [Scope::Existence, Scope::Solutions] {
+        let lost = caught(&lossy, Sat::default(), scope, "the flat model loses a solution").witness.unwrap();
+        assert_eq!([lost.raw()[3], lost.raw()[8]], [7, 2]);
+    }
+    let empty = with_fault(&sound, |flat| flat.add(Constraint::Clause(Vec::new())));
+    caught(&empty, Sat::default(), Scope::Solutions, "the flat model loses a solution");
+}
+
+#[test]
+fn a_lowering_that_admits_too_much_or_misjudges_the_objective_is_caught_at_any_size() {
+    let lax = with_fault(&digits(""), |flat| {
+        let is_kept = |constraint: &Constraint| constraint.scope() != [VarId(4), VarId(5)];
+        let kept = flat.constraints.iter().zip(&flat.origins).filter(|entry| is_kept(entry.0));
+        (flat.constraints, flat.origins) = kept.map(|(constraint, &origin)| (constraint.clone(), origin)).unzip();
+    });
+    assert!(!caught(&lax, Sat::default(), Scope::Existence, "a false solution").flaws.is_empty());
+
+    // The optimum is right, and every other value is wrong.
+    let stretched = with_fault(&digits("[objective]\nminimize = 'd[5]'"), |flat| {
+        flat.objective.as_mut().unwrap().value = View { var: VarId(4), scale: 2, offset: 0 };
+    });
+    caught(&stretched, Sat::default(), Scope::Optimum, "another objective");
 }

@@ -19,7 +19,7 @@ mod text;
 pub use json::{Json, JsonVars};
 pub use sight::spelt_out;
 pub(crate) use sight::{Sight, Spot};
-pub use svg::{Artist, Drawing, Sheet, TooLarge};
+pub use svg::{Artist, Chart, Curve, Drawing, Sheet, TooLarge};
 pub use terminal::Terminal;
 pub(crate) use text::label;
 pub use text::{one_line, plain};

@@ -9,7 +9,7 @@ mod long_run;
 #[cfg(feature = "host")]
 mod proving;
 
-pub use compare::{Comparison, Disagreement, Scope, Side, Verdict};
+pub use compare::{Comparison, Contest, Disagreement, Evidence, Scope, Side, Spectator, Task, Verdict};
 pub use expect::check_expect;
 pub use explain::{Conflict, Explanation, explain};
 pub use formula::{Exported, ExportedCover};

@@ -136,9 +136,25 @@ impl Regions {
 
     /// The facts that hold in a unit.
     pub fn facts_of(&self, unit: usize) -> impl Iterator<Item = &Fact> {
-        let region = &self.regions[unit];
+        self.facts_in(&self.regions[unit])
+    }
+
+    fn facts_in<'a>(&'a self, region: &'a Region) -> impl Iterator<Item = &'a Fact> {
         let shared = &self.families[region.family as usize].facts;
         shared.iter().chain(&region.facts).map(|&fact| &self.facts[fact as usize])
+    }
+
+    /// The model whose solutions are those of `model` that lie in a region.
+    pub fn model_of(&self, region: &Region, model: &FlatModel) -> FlatModel {
+        let mut model = model.clone();
+        for fact in self.facts_in(region) {
+            if fact.negated {
+                model.add(Constraint::Clause(fact.lits.iter().map(|&lit| !lit).collect()));
+            } else {
+                fact.lits.iter().for_each(|&lit| model.restrict(lit));
+            }
+        }
+        model
     }
 
     /// Adds up the units by asking `engine` to count each as a problem of its own, which any engine can.
@@ -167,14 +183,7 @@ impl Regions {
         model: &FlatModel,
         mut count: impl FnMut(&FlatModel) -> Result<BigUint, Halt>,
     ) -> Result<BigInt, Halt> {
-        let mut model = model.clone();
-        for fact in self.facts_of(unit) {
-            if fact.negated {
-                model.add(Constraint::Clause(fact.lits.iter().map(|&lit| !lit).collect()));
-            } else {
-                fact.lits.iter().for_each(|&lit| model.restrict(lit));
-            }
-        }
+        let mut model = self.model_of(&self.regions[unit], model);
         let Family { marked, weight, .. } = &self.families[self.regions[unit].family as usize];
         if marked.is_empty() {
             return Ok((count(&model)? * weight).into());

@@ -22,6 +22,11 @@ impl<'a> Judge<'a> {
         rules.filter(|&(_, &term)| self.evaluator.value(term) == 0).map(|(rule, _)| rule)
     }
 
+    /// A measure of the work of judging one assignment.
+    pub fn size(&self) -> usize {
+        self.evaluator.size(&self.instance.terms)
+    }
+
     /// Whether every rule holds.
     pub fn accepts(&mut self, values: &[i64]) -> bool {
         self.faults(values).next().is_none()

@@ -98,6 +98,13 @@ impl Evaluator {
         Self { order, values: terms.ids_from(0).map(|id| terms.bounds(id).0).collect() }
     }
 
+    /// The terms and operands that one assignment takes.
+    pub fn size(&self, terms: &Terms) -> usize {
+        let mut size = self.order.len();
+        self.order.iter().for_each(|&id| terms[id].for_each_operand(|_| size += 1));
+        size
+    }
+
     pub fn assign(&mut self, terms: &Terms, assignment: &[i64]) {
         for &id in &self.order {
             self.values[id.index()] =

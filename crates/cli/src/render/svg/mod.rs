@@ -4,6 +4,7 @@ mod arcs;
 mod board;
 mod cages;
 mod canvas;
+mod chart;
 mod gantt;
 mod grid;
 mod path;
@@ -17,6 +18,7 @@ use super::palette::Palette;
 use super::scene::{self, Scene};
 use super::text::label;
 use canvas::{Anchor, Canvas, Font, INK, MARK, Point, SOFT_INK};
+pub use chart::{Chart, Curve};
 use grid::Grid;
 pub use sheet::Sheet;
 

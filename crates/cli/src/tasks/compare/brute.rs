@@ -6,6 +6,9 @@ use itertools::Itertools;
 
 use crate::Solver;
 
+/// What messages call the trial of every assignment.
+pub(super) const EVALUATOR: &str = "the evaluator";
+
 /// The most assignments that are tried.
 const ASSIGNMENT_LIMIT: u128 = 100_000;
 

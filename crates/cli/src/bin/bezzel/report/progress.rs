@@ -1,7 +1,7 @@
 //! How far a run has come, and the line that shows it.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use bezzel::model::engine::Ledger;
@@ -27,6 +27,8 @@ pub struct Facts {
     /// The best assignment so far, and its objective.
     pub best: Option<(Vec<i64>, i64)>,
     pub bound: Option<i64>,
+    /// In a comparison, what each engine is doing, and how far it has come with that.
+    pub sides: [Option<(String, Arc<Progress>)>; 2],
     /// How many units of work there are, and when they began.
     units: Option<(usize, Instant)>,
 }
@@ -54,22 +56,35 @@ impl Progress {
         self.facts().units.is_some()
     }
 
+    /// The share of the units that are finished, their number in a second, and the seconds left at that rate.
+    pub fn pace(&self) -> Option<(f64, f64, f64)> {
+        let (units, began) = self.facts().units?;
+        let (units, finished) = (units as f64, self.finished_units() as f64);
+        let rate = finished / began.elapsed().as_secs_f64();
+        (0.0 < finished && finished < units).then(|| (finished / units, rate, (units - finished) / rate))
+    }
+
     /// A bar with the rate and the time left, or else the time so far. It fits in 80 columns, since a line that wraps
     /// cannot be erased.
     pub fn line(&self, elapsed: Duration, noun: &str) -> String {
+        let (pace, mut parts) = (self.pace(), Vec::new());
         let facts = self.facts();
-        let finished = self.finished_units() as f64;
-        let mut parts = Vec::new();
-        match facts.units.map(|(units, began)| (units as f64, began.elapsed().as_secs_f64())) {
-            Some((units, seconds)) if 0.0 < finished && finished < units => {
-                let (share, rate) = (finished / units, finished / seconds);
+        match pace {
+            _ if facts.sides.iter().any(Option::is_some) => {
+                parts.push(words::time(elapsed));
+                parts.extend(facts.sides.iter().flatten().map(|(doing, progress)| match progress.pace() {
+                    Some((share, _, left)) => format!("{doing} {} ({} left)", percent(share), words::seconds(left)),
+                    None => doing.clone(),
+                }));
+            }
+            Some((share, rate, left)) => {
                 let bar = "#".repeat((share * BAR_WIDTH as f64) as usize);
-                parts.push(format!("[{bar:-<BAR_WIDTH$}] {:.1}%", (share * 1e3).floor() / 10.0));
+                parts.push(format!("[{bar:-<BAR_WIDTH$}] {}", percent(share)));
                 parts
                     .push(format!("{} {noun}/s", if rate < 0.1 { format!("{rate:.1e}") } else { words::figure(rate) }));
-                parts.push(format!("{} left", words::seconds((units - finished) / rate)));
+                parts.push(format!("{} left", words::seconds(left)));
             }
-            _ => {
+            None => {
                 let is_loading = facts.engine.is_none() && facts.units.is_none();
                 parts.push(format!("{} for {}", if is_loading { "loading" } else { "working" }, words::time(elapsed)));
                 parts.extend(facts.best.as_ref().map(|best| format!("best {}", best.1)));
@@ -81,6 +96,11 @@ impl Progress {
         );
         parts.join(", ").chars().take(79).collect()
     }
+}
+
+/// Rounded down, so that unfinished work is never at 100%.
+fn percent(share: f64) -> String {
+    format!("{:.1}%", (share * 1e3).floor() / 10.0)
 }
 
 impl Ledger for Progress {

@@ -26,6 +26,17 @@ pub fn for_each(
     layout: impl FnOnce(&Batch) -> Result<Layout, Error> + Send,
     job: &Job<'_>,
 ) -> ! {
+    for_each_then(input, common, layout, job, || Ok(()))
+}
+
+/// Like [`for_each`], and does `finish` when the runs have ended and their output has left.
+pub fn for_each_then(
+    input: &Input,
+    common: &Common,
+    layout: impl FnOnce(&Batch) -> Result<Layout, Error> + Send,
+    job: &Job<'_>,
+    finish: impl FnOnce() -> Result<(), Error> + Send,
+) -> ! {
     supervise(common, |session| {
         let batch = session.preparing(|| Batch::new(input))?;
         batch.warning().inspect(|warning| session.console.note(&format!("{warning}\n")));
@@ -33,7 +44,8 @@ pub fn for_each(
         work_through(session, &batch, layout, input, job);
         // The process ends next, and a large problem is slow to free.
         std::mem::forget(batch);
-        Ok(())
+        session.console.flush();
+        finish()
     })
 }
 

@@ -108,7 +108,12 @@ impl Run<'_> {
 
     /// Whether the run is one of a range or of `--each`.
     pub fn is_in_batch(&self) -> bool {
-        !self.watch.frame.labels.is_empty()
+        !self.labels().is_empty()
+    }
+
+    /// The values that tell the run from the others.
+    pub fn labels(&self) -> &[Label] {
+        &self.watch.frame.labels
     }
 
     /// Where the run's files go: in `folder`, or for one of several runs in a folder within it, such as `n=8`.

@@ -1,26 +1,34 @@
 //! `bezzel compare`: the two engines on one problem.
 
-use std::iter::zip;
+mod plot;
+mod tables;
+mod watcher;
+
+use std::path::PathBuf;
 
 use bezzel::render::plain;
-use bezzel::{Comparison, Error, Flaw, Scope, Side, Solution, Status, Verdict};
-use itertools::{Itertools, chain};
+use bezzel::{Comparison, Contest, Error, Evidence, Flaw, Scope, Side, Solution, Status, Verdict};
 use serde_json::{Map, Value, json};
-use unicode_width::UnicodeWidthStr;
 
+use self::plot::Plot;
+use self::tables::{Figures, show, side_by_side, table};
+use self::watcher::watch;
 use super::check::flaw_json;
 use crate::options::{Common, EngineName, Input, Solving};
-use crate::printer::{Printer, mark_unshown};
+use crate::picture::svg_path;
+use crate::printer::mark_unshown;
 use crate::proof::with_proof;
-use crate::report::{Column, Exit, Layout, Report, Times, align};
-use crate::runs::{self, Format, Run};
-use crate::words;
+use crate::report::{Column, Exit, Layout, Report, Times};
+use crate::runs::{self, Batch, Run};
+use crate::words::{self, counted};
 
 const EXAMPLES: &str = "\
 Examples:
   bezzel compare queens -p n=10
   bezzel compare langford -p n=3..9 --method backtrack
   bezzel compare golomb-ruler --all
+  bezzel compare queens -p n=20 --spot-check
+  bezzel compare queens -p n=4..13 --plot queens.svg
   bezzel compare queens -p n=20 --first --side-by-side";
 
 const COLUMNS: &[Column] = &[
@@ -45,6 +53,12 @@ pub struct Compare {
     /// With an objective, compare the sets of optimal solutions, and not only the optimum
     #[arg(short, long)]
     all: bool,
+    /// For a count that is too large to redo: have both engines count the same random parts of the problem
+    #[arg(long, conflicts_with_all = ["first", "up_to_symmetry", "proof", "side_by_side"])]
+    spot_check: bool,
+    /// Chart each engine's time and work over a range, into an SVG file
+    #[arg(long, value_name = "FILE", value_parser = svg_path)]
+    plot: Option<PathBuf>,
     /// Show each engine's first solution, or its best, next to the other's
     #[arg(long)]
     side_by_side: bool,
@@ -58,11 +72,18 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(&self) -> ! {
-        runs::for_each(&self.input, &self.common, |_| Ok(Layout::Table(COLUMNS)), &|run| self.compare(run))
+        let plot = self.plot.as_deref().map(Plot::new);
+        let layout = |batch: &Batch| match plot.is_some() && (batch.ranges() != 1 || batch.has_lines()) {
+            true => Err(plot::needs_one_range()),
+            false => Ok(Layout::Table(COLUMNS)),
+        };
+        let save = || plot.as_ref().map_or(Ok(()), Plot::save);
+        runs::for_each_then(&self.input, &self.common, layout, &|run| self.compare(run, plot.as_ref()), save)
     }
 
-    fn compare(&self, run: &mut Run<'_>) -> Result<Report, Error> {
+    fn compare(&self, run: &mut Run<'_>, plot: Option<&Plot<'_>>) -> Result<Report, Error> {
         run.treat_as_check();
+        plot.map_or(Ok(()), |plot| plot.prepare(run))?;
         run.if_stopped(|report| {
             *report = Report { exit: Exit::Limit, text: "inconclusive\n".into(), ..Report::default() };
             report.row = vec!["inconclusive".into()];
@@ -73,11 +94,14 @@ impl Compare {
         let solver = run.solver(&self.solving, EngineName::Search)?;
         let scope = match () {
             () if self.first => Scope::Existence,
+            () if self.spot_check => Scope::Parts,
             () if self.all || self.solving.up_to_symmetry || solver.flat().objective.is_none() => Scope::Solutions,
             () => Scope::Optimum,
         };
-        let comparison = solver.compare(self.solving.engine(EngineName::Sat), scope)?;
+        let contest = Contest::new(self.solving.engine(EngineName::Sat), scope);
+        let comparison = watch(run, &solver, contest)?;
         run.wrap_up();
+        plot.inspect(|plot| plot.add(run, &comparison));
         let report = self.report(run, &comparison, scope)?;
         match comparison.verdict {
             Verdict::Agree => with_proof(report, run, &self.solving, &solver, &comparison.sides[1].answer),
@@ -88,6 +112,7 @@ impl Compare {
     fn report(&self, run: &Run<'_>, comparison: &Comparison, scope: Scope) -> Result<Report, Error> {
         let (verdict, exit) = match comparison.verdict {
             Verdict::Agree => ("agree", Exit::Answered),
+            Verdict::Consistent => ("consistent", Exit::Answered),
             Verdict::Disagree(_) => ("disagree", Exit::CheckFailed),
             Verdict::Inconclusive(_) => ("inconclusive", Exit::Limit),
         };
@@ -108,14 +133,20 @@ impl Compare {
         report.set("complete", exit != Exit::Limit);
         report.set("engines", engines);
         report.set("assignments_tried", comparison.assignments_tried);
+        report.set("assignments_sampled", comparison.assignments_sampled);
+        report.set("evidence", comparison.evidence.as_ref().map(evidence_name));
+        if let Some(Evidence::Parts { parts, solutions }) = comparison.evidence {
+            report.set("parts", parts);
+            report.set("solutions_covered", solutions);
+        }
 
-        let [search, sat] = comparison.sides.each_ref().map(Figures::of);
+        let [search, sat] = comparison.sides.each_ref().map(|side| Figures::of(side, scope));
         report.text = table([&search, &sat]) + &format!("loaded in {}\n", words::time(load));
         report.row = vec![verdict.into(), words::time(load)];
         report.row.extend([search.found, search.time, search.nodes, search.conflicts]);
         report.row.extend([sat.found, sat.time, sat.conflicts, sat.clauses]);
         match &comparison.verdict {
-            Verdict::Agree => report.text += &self.describe_agreement(comparison, scope),
+            Verdict::Agree | Verdict::Consistent => report.text += &self.describe_agreement(comparison, scope),
             Verdict::Inconclusive(limit) => {
                 report.text += "inconclusive: a limit ended the comparison\n";
                 report.notes.extend(limit.iter().map(|limit| format!("{limit}\n")));
@@ -155,17 +186,30 @@ impl Compare {
     fn describe_agreement(&self, comparison: &Comparison, scope: Scope) -> String {
         let answer = &comparison.sides[0].answer;
         let optimum = answer.objective.map(|optimum| format!(" at the optimum, {optimum}")).unwrap_or_default();
-        let mut text = match (&answer.count, answer.objective) {
-            _ if answer.status == Status::Unsatisfiable => "agree: there is no solution\n".into(),
-            (Some(count), _) if self.solving.up_to_symmetry => {
-                format!("agree: the same solutions{optimum}, in {}\n", words::counted(count, "class"))
+        let mut text = match (&comparison.evidence, &answer.count, answer.objective) {
+            (Some(Evidence::Parts { parts, solutions }), ..) => {
+                let (parts, solutions) = (counted(parts, "random part"), counted(solutions, "solution"));
+                let unchecked = if answer.objective.is_some() { "the optimum and the rest" } else { "the rest" };
+                format!(
+                    "consistent: the same counts in {parts}, with {solutions}{optimum}\n  this says nothing of {unchecked}\n"
+                )
             }
-            (Some(count), _) => format!("agree: the same {}{optimum}\n", words::counted(count, "solution")),
-            (None, Some(optimum)) if scope == Scope::Optimum => format!("agree: the optimum is {optimum}\n"),
-            (None, _) => "agree: there is a solution\n".into(),
+            _ if answer.status == Status::Unsatisfiable => "agree: there is no solution\n".into(),
+            (_, Some(count), _) if self.solving.up_to_symmetry => {
+                format!("agree: the same solutions{optimum}, in {}\n", counted(count, "class"))
+            }
+            (Some(Evidence::Counts), Some(count), _) => format!(
+                "agree: both count {count} solutions{optimum}\n  counts were compared, not sets, since listing would be slow\n"
+            ),
+            (_, Some(count), _) => format!("agree: the same {}{optimum}\n", counted(count, "solution")),
+            (_, None, Some(optimum)) if scope == Scope::Optimum => format!("agree: the optimum is {optimum}\n"),
+            (_, None, _) => "agree: there is a solution\n".into(),
         };
         if let Some(assignments) = comparison.assignments_tried {
-            text += &format!("  trying {} confirms it\n", words::counted(assignments, "assignment"));
+            text += &format!("  trying {} confirms it\n", counted(assignments, "assignment"));
+        }
+        if let Some(assignments @ 1..) = comparison.assignments_sampled {
+            text += &format!("  the flat model matches the file on {}\n", counted(assignments, "sampled assignment"));
         }
         if let Some(counted) = &comparison.fast_count {
             text += &format!("  `count`, by {}, gives the same number\n", counted.method);
@@ -174,70 +218,11 @@ impl Compare {
     }
 }
 
-/// What the tables say of one engine.
-struct Figures {
-    engine: &'static str,
-    method: &'static str,
-    found: String,
-    time: String,
-    nodes: String,
-    conflicts: String,
-    clauses: String,
-}
-
-impl Figures {
-    fn of(side: &Side) -> Self {
-        let answer = &side.answer;
-        let found = match (&answer.count, answer.objective) {
-            _ if !answer.complete => "incomplete".into(),
-            _ if answer.status == Status::Unsatisfiable => "no solution".into(),
-            (Some(count), Some(optimum)) => format!("{count} at {optimum}"),
-            (Some(count), None) => count.to_string(),
-            (None, Some(optimum)) => format!("optimum {optimum}"),
-            (None, None) => "solved".into(),
-        };
-        let [nodes, conflicts, clauses] = [&["nodes"][..], &["conflicts", "failures"], &["clauses"]].map(|names| {
-            names.iter().find_map(|name| answer.stats.get(name)).map_or("-".into(), |count| count.to_string())
-        });
-        let time = words::time(side.time);
-        Self { engine: side.engine, method: answer.method, found, time, nodes, conflicts, clauses }
+fn evidence_name(evidence: &Evidence) -> &'static str {
+    match evidence {
+        Evidence::Answers => "answers",
+        Evidence::Sets => "sets",
+        Evidence::Counts => "counts",
+        Evidence::Parts { .. } => "parts",
     }
-
-    fn row(&self) -> [&str; 7] {
-        [self.engine, self.method, &self.found, &self.time, &self.nodes, &self.conflicts, &self.clauses]
-    }
-}
-
-fn table(sides: [&Figures; 2]) -> String {
-    let header = ["engine", "method", "answer", "time", "nodes", "conflicts", "clauses"];
-    let rows = chain([header], sides.map(Figures::row)).map(|row| row.map(String::from)).collect_vec();
-    let widths: [usize; 7] = std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
-    let lines = rows.into_iter().map(|mut row| {
-        zip(&mut row[..2], widths).for_each(|(name, width)| *name = format!("{name:width$}"));
-        align(row, widths)
-    });
-    lines.collect()
-}
-
-fn show(format: Format, solution: &Solution, other: Option<&Solution>) -> Result<String, Error> {
-    let mut text = Vec::new();
-    let mut printer = Printer::new(solution.instance(), Format { json: false, ..format });
-    printer.print_marked(&mut text, solution.raw(), other.map(Solution::raw))?;
-    Ok(String::from_utf8_lossy(&text).into_owned())
-}
-
-fn side_by_side(format: Format, [left, right]: &[Side; 2]) -> Result<String, Error> {
-    let column = |side: &Side, other: &Side| {
-        let shown =
-            side.solution.as_ref().map(|solution| show(format, solution, other.solution.as_ref())).transpose()?;
-        Ok::<_, Error>(format!("{}\n{}", side.engine, shown.as_deref().unwrap_or("none found")))
-    };
-    let (left, right) = (column(left, right)?, column(right, left)?);
-    let visible = |line: &str| anstream::adapter::strip_str(line).map(UnicodeWidthStr::width).sum::<usize>();
-    let width = left.lines().map(visible).max().unwrap_or(0) + 4;
-    let lines = left.lines().zip_longest(right.lines()).map(|pair| {
-        let (left, right) = pair.or("", "");
-        format!("{left}{}{right}", " ".repeat(width - visible(left))).trim_end().to_owned() + "\n"
-    });
-    Ok(lines.collect())
 }

@@ -1,0 +1,58 @@
+//! The terms of a comparison, and who watches it.
+
+use std::sync::Arc;
+
+use bezzel_model::engine::{Engine, Ledger};
+
+use crate::Answer;
+
+/// How much two engines must agree on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Whether there is a solution.
+    Existence,
+    /// The objective's best value; without an objective, whether there is a solution.
+    Optimum,
+    /// The set of solutions, or their number if there are over 100,000; with an objective, of optimal ones.
+    Solutions,
+    /// The number of solutions in a few parts of the problem, which the seed picks.
+    Parts,
+}
+
+/// What an engine is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// It looks for a solution, or for the best.
+    Solving,
+    /// It lists solutions.
+    Listing,
+    /// It counts them.
+    Counting,
+}
+
+/// Hears of the work on each side, from that side's thread. Side 0 is the solver's own engine.
+pub trait Spectator: Sync {
+    /// Hears that a side takes up a task, and may give a ledger for its units.
+    fn begin(&self, side: usize, task: Task) -> Option<Arc<dyn Ledger>>;
+
+    /// Hears what the task came to.
+    fn end(&self, side: usize, answer: &Answer);
+}
+
+/// The terms of a comparison.
+#[derive(Clone)]
+pub struct Contest<'a> {
+    /// The engine that the solver's own is checked against.
+    pub other: Arc<dyn Engine>,
+    /// What they must agree on.
+    pub scope: Scope,
+    /// Who hears of their progress.
+    pub spectator: Option<&'a dyn Spectator>,
+}
+
+impl Contest<'_> {
+    /// The usual terms, with nobody watching.
+    pub fn new(other: Arc<dyn Engine>, scope: Scope) -> Self {
+        Self { other, scope, spectator: None }
+    }
+}
