@@ -6,8 +6,7 @@ use crate::support::{Ran, Scratch, bezzel};
 
 const HUGE_GROUNDING: &str =
     "[vars]\nx = '1..9'\n[constraints]\nc = 'x != i + j for i in 1..30000 for j in 1..30000 if i * j % 99991 == 99990'";
-const PIGEONS: &str =
-    "[vars]\nhome = { index = '1..24', domain = '1..23' }\n[constraints]\nc = 'count(home, h) <= 1 for h in 1..23'";
+const PIGEONS: &str = "[vars]\nhome = { index = '1..24', domain = '1..23' }\n[constraints]\nc = 'home[a] != home[b] for a in 2..24 for b in 1..a - 1'";
 
 #[track_caller]
 fn cut_short(ran: Ran, code: i32, cause: &str) -> Value {

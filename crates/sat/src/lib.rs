@@ -14,7 +14,9 @@ mod export;
 mod optimise;
 #[cfg(feature = "host")]
 mod proof;
+mod shortage;
 mod solver;
+mod steps;
 #[cfg(test)]
 mod tests;
 
@@ -62,6 +64,11 @@ impl Sat {
         match (question, model.objective) {
             (Question::CountClasses(_), _) => {
                 Err(EngineError::Unfit("the SAT engine proves no symmetries".into()).into())
+            }
+            _ if shortage::is_short(model, &encode::domains(model), &settings.stop)? => {
+                outcome.method = "shortage";
+                outcome.reason = "the demands add up to more than the capacities".into();
+                Ok(())
             }
             (Question::Count(_), _) => {
                 let encoding = encode(outcome)?;

@@ -27,6 +27,7 @@ impl Components {
         Self { masks: whole, starts, free: Vec::new(), unseen, found, found_words: Vec::new(), waiting: Vec::new() }
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.starts.len() - 1
     }
@@ -35,6 +36,7 @@ impl Components {
         size_of_val(&self.masks[..])
     }
 
+    #[inline]
     pub fn get(&self, place: usize) -> &[Mask] {
         &self.masks[self.starts[place]..self.starts[place + 1]]
     }
@@ -42,6 +44,19 @@ impl Components {
     pub fn truncate(&mut self, length: usize) {
         self.starts.truncate(length + 1);
         self.masks.truncate(self.starts[length]);
+    }
+
+    /// Pushes what the state leaves of the component at `parent` in one piece, which may hold free variables.
+    pub fn shrink(&mut self, parent: usize, state: &mut State<'_>) {
+        self.free.clear();
+        let start = self.masks.len();
+        for place in self.starts[parent]..self.starts[parent + 1] {
+            state.work += 2;
+            self.masks.extend(Some(state.open(self.masks[place])).filter(|left| left.bits != 0));
+        }
+        if self.masks.len() > start {
+            self.starts.push(self.masks.len());
+        }
     }
 
     /// Pushes the components that the state leaves of the one at `parent`.

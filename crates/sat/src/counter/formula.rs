@@ -18,6 +18,7 @@ pub(super) fn node_of(literal: Literal) -> usize {
     literal.variable() / 64 * 128 + literal.variable() % 64 + if literal.is_positive() { 0 } else { 64 }
 }
 
+#[inline]
 pub(super) fn negation(literal: usize) -> usize {
     literal ^ 64
 }

@@ -14,7 +14,7 @@ mod sets;
 mod state;
 mod tally;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use bezzel_model::engine::schedule::{self, Halt};
 use bezzel_model::engine::{EngineError, Outcome, Settings, Stats, Stopped};
@@ -35,14 +35,16 @@ use crate::encode::Encoding;
 /// The method's name in results.
 const METHOD: &str = "components";
 
-/// The conflicts that varisat gets to show its pace.
+/// varisat gets this many conflicts to show its pace, and one more for so many literals, which take the counter as long
+/// to load.
 const TRIAL_CONFLICTS: u64 = 300;
-/// A step of varisat, which is a conflict or a solution, takes about this much work, and more in a large formula.
+const LITERALS_PER_CONFLICT: u64 = 200;
+/// A step of varisat, which is a conflict or a solution, takes about this much work, and one more for so many literals.
 const STEP_WORK: u64 = 10_000;
-/// The counter may lag behind varisat by this many solutions, which it needs to find its first ones.
-const HEAD_START: u64 = 64;
-/// An order up to this [width](Order::width) is likely to finish, and so gets this much work whatever it has met.
-const NARROW_WIDTH: f64 = 32.0;
+const LITERALS_PER_WORK: u64 = 16;
+/// To meet its first solutions, the counter gets this many times the work of varisat's trial.
+const HEAD_START: u64 = 2;
+/// A narrow order gets this much work whatever it has met.
 const NARROW_WORK: u64 = 1 << 31;
 /// The ways of branching take turns of this much work, and the one that has met more solutions gets several.
 const TURN_WORK: u64 = 1 << 18;
@@ -62,19 +64,19 @@ pub(crate) fn count(
     settings: &Settings,
     outcome: &mut Outcome,
 ) -> Result<bool, Halt> {
-    let mut trial = Stats::default();
-    let (found, is_all) = cubes::first_solutions(encoding, TRIAL_CONFLICTS, &settings.stop, &mut trial)?;
+    let (mut trial, literals) = (Stats::default(), encoding.cnf().literals().len() as u64);
+    let patience = TRIAL_CONFLICTS + literals / LITERALS_PER_CONFLICT;
+    let (found, is_all) = cubes::first_solutions(encoding, patience, &settings.stop, &mut trial)?;
     outcome.stats.merge(&trial);
     outcome.count = found.into();
     if is_all {
         return Ok(true);
     }
     let steps = trial.get("conflicts").unwrap_or(0) + found;
-    let step_work = STEP_WORK + encoding.cnf().literals().len() as u64 / 4;
-    let listing_work = step_work * steps.div_ceil(found.max(1)).max(1);
+    let trial_work = steps * (STEP_WORK + literals / LITERALS_PER_WORK);
     let listing = (outcome.method, std::mem::take(&mut outcome.reason));
     (outcome.method, outcome.reason) = (METHOD, "the model counter is faster here than listing".into());
-    let mut job = Job { settings, listing_work, outcome };
+    let mut job = Job { settings, trial_work, listing_work: trial_work / found.max(1), outcome };
 
     if job.attempt_tally(model)? || job.attempt(encoding, Vec::new(), &Series::plain())? {
         return Ok(true);
@@ -85,7 +87,8 @@ pub(crate) fn count(
 
 struct Job<'a> {
     settings: &'a Settings,
-    /// The work that varisat takes for a solution.
+    /// The work that varisat took in all, and for each solution.
+    trial_work: u64,
     listing_work: u64,
     outcome: &'a mut Outcome,
 }
@@ -127,8 +130,7 @@ impl Job<'_> {
             return Ok(true);
         };
         let order = Order::new(&state, stop)?;
-        let is_narrow = order.width <= NARROW_WIDTH;
-        if is_tally && !is_narrow {
+        if is_tally && !order.is_narrow() {
             return Ok(false);
         }
         let counter = |branching, bytes| Counter::new(state.clone(), &order, series, branching, bytes);
@@ -137,7 +139,7 @@ impl Job<'_> {
         if formula.covers.iter().any(|&covers| covers != 0) {
             counters.push(counter(Branching::FewestChoices, bytes / 4));
         }
-        let end = self.take_turns(&mut counters, is_narrow);
+        let end = self.take_turns(&mut counters, &order);
         counters.into_iter().for_each(|mut counter| counter.report(&mut self.outcome.stats));
         let branching = match end? {
             End::Counted(count) => {
@@ -168,7 +170,7 @@ impl Job<'_> {
         if counted.complete { Ok(true) } else { Err(Halt::Stopped) }
     }
 
-    fn take_turns(&self, counters: &mut [Counter<'_>], is_narrow: bool) -> Result<End, Stopped> {
+    fn take_turns(&self, counters: &mut [Counter<'_>], order: &Order) -> Result<End, Stopped> {
         counters.iter_mut().for_each(|counter| counter.start(&[]));
         let mut leader = None;
         loop {
@@ -182,16 +184,19 @@ impl Job<'_> {
             let pace = |&place: &usize| (&met[place] << 64u8) / counters[place].work();
             let best = (0..counters.len()).max_by_key(pace).expect("there is a counter");
             let (met, counter) = (&met[best], &counters[best]);
-            let allowed = (met + HEAD_START) * self.listing_work + if is_narrow { NARROW_WORK } else { 0 };
-            if allowed < counter.work().into() || counters.iter().any(Counter::is_too_deep) {
+            let head_start = if order.is_narrow() { NARROW_WORK } else { HEAD_START * self.trial_work };
+            if met * self.listing_work + head_start < counter.work().into() || counters.iter().any(Counter::is_too_deep)
+            {
                 return Ok(End::GaveUp);
             }
-            if !is_narrow && counter.work() > UNDIVIDED_WORK && *met < (counter.branches * FEW_PER_BRANCH).into() {
-                // The head start may be all that has kept it going.
-                let is_faster = met * self.listing_work > counter.work().into();
-                return Ok(if is_faster { End::Divide(counter.branching) } else { End::GaveUp });
+            if !order.is_narrow()
+                && counter.work() > UNDIVIDED_WORK
+                && *met < (counter.branches * FEW_PER_BRANCH).into()
+            {
+                return Ok(End::Divide(counter.branching));
             }
-            leader = Some(best);
+            // Where solutions come in heaps, their number says little of what is left to do, and the order bounds that.
+            leader = Some(if order.width.is_finite() && *met > counter.work().into() { 0 } else { best });
         }
     }
 }

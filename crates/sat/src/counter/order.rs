@@ -49,6 +49,11 @@ impl Order {
         (0..).zip(best).for_each(|(rank, vertex)| ranks[variables[vertex]] = rank);
         Ok(Self { ranks, width })
     }
+
+    /// Whether a count in this order is likely to end, since most assignments to a bag are impossible or alike.
+    pub fn is_narrow(&self) -> bool {
+        self.width <= 32.0
+    }
 }
 
 fn graph_of(state: &State<'_>, variables: &[usize], stop: &Stop) -> Result<Option<Graph>, Stopped> {
@@ -65,7 +70,8 @@ fn graph_of(state: &State<'_>, variables: &[usize], stop: &Stop) -> Result<Optio
         let near = near.flat_map(Mask::members).filter(|&other| other != variable);
         graph.push(near.map(|other| vertices[other]).collect());
         edges += graph[graph.len() - 1].len();
-        if edges > MOST_EDGES {
+        // Each edge is met twice, and lies in a bag.
+        if edges > MOST_EDGES.min(2 * LARGEST_BAG * variables.len()) {
             return Ok(None);
         }
     }

@@ -19,6 +19,9 @@ use crate::cnf::Literal;
 
 /// What a branch costs besides the masks that it reads: the cache and the arithmetic.
 const BRANCH_WORK: u64 = 100;
+/// Looking for components takes a third of the time on a formula that never falls apart. So after this many vain looks
+/// in a row, only one choice in so many is followed by a look.
+const VAIN_LOOKS: u64 = 32;
 
 /// How a component is split into cases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +30,14 @@ pub(super) enum Branching {
     InOrder,
     /// On its shortest list of choices, which makes dead ends come soon.
     FewestChoices,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cases {
+    Choices,
+    Shown,
+    /// One model is as good as many.
+    Hidden,
 }
 
 /// A component that is being counted.
@@ -39,8 +50,7 @@ struct Frame {
     /// model, and each case denies the earlier ones.
     first_case: usize,
     untried: Range<usize>,
-    /// Whether one model is as good as many.
-    is_hidden: bool,
+    kind: Cases,
     /// The count of the finished cases.
     sum: BigUint,
     /// The current case's components start here, and these are not begun.
@@ -64,13 +74,15 @@ pub(super) struct Counter<'a> {
     /// The memory for the cache and the components.
     bytes: usize,
     pub branches: u64,
+    /// The cases since a component last fell apart.
+    unsplit: u64,
 }
 
 impl<'a> Counter<'a> {
     pub fn new(state: State<'a>, order: &'a Order, series: &'a Series, branching: Branching, bytes: usize) -> Self {
         let (root, components) = (state.mark(), Components::new(state.formula.whole(), state.alive.len()));
         let (cases, frames, cache) = (Vec::new(), Vec::new(), Cache::new());
-        Self { state, root, order, series, branching, components, cases, frames, cache, bytes, branches: 0 }
+        Self { state, root, order, series, branching, components, cases, frames, cache, bytes, branches: 0, unsplit: 0 }
     }
 
     pub fn work(&self) -> u64 {
@@ -96,7 +108,7 @@ impl<'a> Counter<'a> {
         self.components.truncate(1);
         let is_possible = cube.iter().all(|&literal| self.state.assume(node_of(literal)));
         self.cases.extend(is_possible.then_some(node_of(Literal::TRUE)));
-        self.push_frame(0, 0, false);
+        self.push_frame(0, 0, Cases::Shown);
         self.frames[0].entry.weight = 0;
     }
 
@@ -164,29 +176,29 @@ impl<'a> Counter<'a> {
             }
         }
         let first_of = |kind: &[u64]| sets::common(nodes, kind).min_by_key(|&variable| self.order.ranks[variable]);
-        let mut is_hidden = false;
-        if let Some(cover) = shortest {
+        let kind = if let Some(cover) = shortest {
             self.cases.extend(sets::common(&formula.incidence[cover], alive));
+            Cases::Choices
         } else {
             let shown = first_of(&formula.shown);
-            is_hidden = shown.is_none();
             let variable = shown.or_else(|| first_of(&formula.hidden)).expect("a component has a variable");
             // The lighter case goes first, since what it caches has room enough for the other.
             let mut signs = [variable, negation(variable)];
             signs.sort_by_key(|&literal| formula.weights[literal]);
             self.cases.extend(signs);
-        }
-        self.push_frame(component, first_case, is_hidden);
+            if shown.is_some() { Cases::Shown } else { Cases::Hidden }
+        };
+        self.push_frame(component, first_case, kind);
     }
 
-    fn push_frame(&mut self, component: usize, first_case: usize, is_hidden: bool) {
+    fn push_frame(&mut self, component: usize, first_case: usize, kind: Cases) {
         self.frames.push(Frame {
             component,
             entry: self.state.mark(),
             case: self.state.mark(),
             first_case,
             untried: first_case..self.cases.len(),
-            is_hidden,
+            kind,
             sum: BigUint::ZERO,
             first_part: self.components.len(),
             waiting: 0..0,
@@ -208,7 +220,7 @@ impl<'a> Counter<'a> {
             } else {
                 frame.sum += count;
             }
-            if frame.is_hidden {
+            if frame.kind == Cases::Hidden {
                 return false;
             }
         }
@@ -226,9 +238,14 @@ impl<'a> Counter<'a> {
             }
         }
 
-        state.settle_pure(self.components.get(frame.component));
-        self.components.split(frame.component, state);
+        if frame.kind == Cases::Choices && self.unsplit > VAIN_LOOKS && !self.unsplit.is_multiple_of(VAIN_LOOKS) {
+            self.components.shrink(frame.component, state);
+        } else {
+            state.settle_pure(self.components.get(frame.component));
+            self.components.split(frame.component, state);
+        }
         frame.waiting = frame.first_part..self.components.len();
+        self.unsplit = if frame.waiting.len() > 1 { 0 } else { self.unsplit + 1 };
         (frame.product, frame.weight) = (BigUint::ONE, state.weight - frame.entry.weight);
         let formula = state.formula;
         let mut doublings = 0usize;

@@ -10,15 +10,18 @@ pub(super) struct Mask {
 }
 
 impl Mask {
+    #[inline]
     pub fn of(member: usize) -> Self {
         Self { word: member / 64, bits: 1 << (member % 64) }
     }
 
     /// The members that are also in a dense set.
+    #[inline]
     pub fn within(self, set: &[u64]) -> Self {
         Self { bits: self.bits & set[self.word], ..self }
     }
 
+    #[inline]
     pub fn members(mut self) -> impl Iterator<Item = usize> {
         std::iter::from_fn(move || {
             let lowest = (self.bits != 0).then(|| self.word * 64 + self.bits.trailing_zeros() as usize)?;
@@ -28,6 +31,7 @@ impl Mask {
     }
 }
 
+#[inline]
 pub(super) fn contains(set: &[u64], member: usize) -> bool {
     Mask::of(member).within(set).bits != 0
 }
@@ -37,6 +41,7 @@ pub(super) fn insert(set: &mut [u64], member: usize) {
 }
 
 /// The members that a sparse and a dense set share.
+#[inline]
 pub(super) fn common<'a>(sparse: &'a [Mask], dense: &'a [u64]) -> impl Iterator<Item = usize> + 'a {
     sparse.iter().flat_map(|mask| mask.within(dense).members())
 }
@@ -68,6 +73,7 @@ impl Table {
 impl std::ops::Index<usize> for Table {
     type Output = [Mask];
 
+    #[inline]
     fn index(&self, place: usize) -> &[Mask] {
         &self.masks[self.starts[place]..self.starts[place + 1]]
     }

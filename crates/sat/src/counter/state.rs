@@ -46,15 +46,18 @@ impl<'a> State<'a> {
     }
 
     /// Of some variables or clauses, those that have no value yet.
+    #[inline]
     pub fn open(&self, mask: Mask) -> Mask {
         let negations = if mask.word < self.formula.first_clause / 64 { self.alive[mask.word ^ 1] } else { u64::MAX };
         Mask { bits: mask.bits & self.alive[mask.word] & negations, ..mask }
     }
 
+    #[inline]
     pub fn mark(&self) -> Mark {
         Mark { trail: self.trail.len(), weight: self.weight }
     }
 
+    #[inline]
     pub fn undo(&mut self, mark: Mark) {
         self.trail.drain(mark.trail..).for_each(|mask| self.alive[mask.word] |= mask.bits);
         self.weight = mark.weight;
@@ -68,6 +71,7 @@ impl<'a> State<'a> {
         is_consistent
     }
 
+    #[inline]
     fn remove(&mut self, mask: Mask) {
         self.alive[mask.word] &= !mask.bits;
         self.trail.push(mask);
@@ -122,6 +126,7 @@ impl<'a> State<'a> {
     }
 
     /// Makes a clause's last literal true. Returns whether the clause can still hold.
+    #[inline]
     fn revise(&mut self, clause: &[Mask]) -> bool {
         self.work += 2 + clause.len() as u64 / 2;
         let mut last = Mask { word: 0, bits: 0 };

@@ -3,17 +3,16 @@
 //! A sum over a whole board, such as the number of pieces, ties every part of a formula to every other. Without it the
 //! parts fall apart and come back, and the sum is read off at the end.
 
-use bezzel_model::Domain;
 use bezzel_model::flat::{Constraint, FlatModel, Lit, Relation, Role, VarId};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::series::Series;
+use crate::steps::{Steps, as_flag, without};
 
 /// A shorter sum does little harm as clauses.
 const FEWEST_TERMS: usize = 12;
-/// Limits on a term's values, on the weight that is wanted, and on the size of one count.
-const MOST_VALUES: u128 = 256;
+/// Limits on the weight that is wanted, and on the size of one count.
 const MOST_WEIGHT: i128 = 2_000;
 const MOST_BITS: usize = 1 << 17;
 
@@ -65,24 +64,11 @@ impl Tally {
             return None;
         }
 
-        let mut rest = FlatModel { variables: model.variables.clone(), ..FlatModel::default() };
-        let others = model.constraints.iter().enumerate().filter(|entry| entry.0 != place);
-        others.for_each(|(_, constraint)| rest.add(constraint.clone()));
+        let mut rest = without(model, place);
         let weigh = |(weight, lit): (i128, Lit)| (as_flag(lit, &mut rest), weight.min(sum.high + 1) as usize);
         let weights = sum.terms.into_iter().map(weigh).collect();
         Some(Self { rest, weights, series: Series::new(slot, sum.low as usize..=most) })
     }
-}
-
-/// The same statement about a variable with two values, which the model gains if it must.
-fn as_flag(lit: Lit, model: &mut FlatModel) -> Lit {
-    if model.domain(lit.var).size() <= 2 {
-        return lit;
-    }
-    let flag = Lit::equals(model.add_variable(Domain::boolean(), Role::Derived), 1);
-    model.add(Constraint::Clause(vec![!flag, lit]));
-    model.add(Constraint::Clause(vec![flag, !lit]));
-    flag
 }
 
 impl Sum {
@@ -98,16 +84,8 @@ impl Sum {
                 Some(Self { terms, low: (*min).into(), high: (*max).into(), told })
             }
             Constraint::Linear { terms: products, relation, constant, .. } => {
-                let (mut terms, mut high) = (Vec::new(), *constant);
-                for &(factor, var) in products {
-                    let domain = Some(model.domain(var)).filter(|domain| (1..=MOST_VALUES).contains(&domain.size()))?;
-                    let at = |value: i64| i128::from(factor) * i128::from(value);
-                    high -= at(domain.min()).min(at(domain.max()));
-                    for (value, next) in domain.values().tuple_windows() {
-                        let within = Lit::at_most(var, value);
-                        terms.push(((at(next) - at(value)).abs(), if factor > 0 { !within } else { within }));
-                    }
-                }
+                let Steps { least, terms } = Steps::of(products, 1, model)?;
+                let high = constant - least;
                 let low = if *relation == Relation::Eq { high.max(0) } else { 0 };
                 Some(Self { terms, low, high, told: products.iter().map(|product| product.1).collect() })
             }

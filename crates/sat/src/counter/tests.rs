@@ -11,6 +11,14 @@ use super::*;
 use crate::Sat;
 use crate::cnf::{Cnf, Group, normalise};
 
+/// The counter's answer, even where listing would be faster.
+pub(crate) fn count_of(encoding: &Encoding) -> BigUint {
+    let mut outcome = Outcome::default();
+    let mut job = Job { settings: &Settings::default(), trial_work: 1 << 40, listing_work: 0, outcome: &mut outcome };
+    assert_eq!(job.attempt(encoding, Vec::new(), &Series::plain()), Ok(true));
+    outcome.count
+}
+
 #[test]
 fn random_formulas_have_the_projected_count_of_brute_force() {
     let stop = Stop::default();

@@ -21,7 +21,7 @@ use std::ops::Range;
 use bezzel_model::Domain;
 use bezzel_model::engine::schedule::Halt;
 use bezzel_model::engine::{Settings, Stats};
-use bezzel_model::flat::{FlatModel, Lit, VarId};
+use bezzel_model::flat::{FlatModel, Lit, Relation, VarId};
 
 pub(crate) use self::budget::Budget;
 use self::builder::Builder;
@@ -166,6 +166,19 @@ impl Encoding {
         let mut clause = Vec::with_capacity(self.decisions.len());
         self.decisions.iter().for_each(|&var| self.integer(var).exclude(solution[var.index()], &mut clause));
         clause
+    }
+
+    /// For some literals of which one holds in every model, a literal for each greater number, from 2 on, that holds if
+    /// so many of them do. The formula gains the clauses for that.
+    pub fn counts_past_one(&mut self, literals: &[Literal]) -> Result<Vec<Literal>, Halt> {
+        let encoder = &mut self.encoder;
+        let sealed = encoder.integers.len();
+        let count = encoder.narrow_integer(Domain::range(1, literals.len() as i64));
+        let terms: Vec<_> = literals.iter().map(|&literal| encoder.indicator(literal)).chain([-count]).collect();
+        encoder.linear(&terms, Relation::Le, 0, Literal::TRUE)?;
+        let counts = encoder.thresholds(count).into_iter().skip(1).map(|threshold| threshold.1).collect();
+        encoder.integers.drain(sealed..).for_each(|mut integer| integer.seal(&mut encoder.builder));
+        Ok(counts)
     }
 
     /// The literal for a bound on the objective's variable, or for a statement about a variable with two values. The

@@ -112,6 +112,9 @@ fn solutions(encoding: &Encoding) -> BTreeSet<Vec<i64>> {
         Ok(())
     };
     crate::cubes::enumerate(encoding, &Backend::Varisat, &settings, Some(&mut sink), &mut Outcome::default()).unwrap();
+    if found.len() > 1 && encoding.cnf().variables < 300 {
+        assert_eq!(crate::counter::tests::count_of(encoding), found.len().into(), "the counter differs from {found:?}");
+    }
     found
 }
 

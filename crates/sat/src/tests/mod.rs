@@ -1,6 +1,7 @@
 //! The engine's answers and limits, on flat models.
 
 mod encodings;
+mod sums;
 
 use bezzel_model::Domain;
 use bezzel_model::flat::{Constraint, Objective, Relation, Role, Sense, VarId, View};

@@ -3,6 +3,10 @@
 //! The demanded gain doubles while solutions keep coming and drops back to one after a demand that was too high, so
 //! a wide objective takes few steps and the last refutation is the one that is needed anyway. One solver keeps what
 //! it has learnt, until a solution makes the domains so much smaller that a new encoding pays.
+//!
+//! If the objective is a sum, [`cores`] first work from the other side, for as long as they come easily.
+
+mod cores;
 
 use bezzel_model::Domain;
 use bezzel_model::engine::schedule::Halt;
@@ -11,6 +15,7 @@ use bezzel_model::flat::{FlatModel, Lit, Objective, Sense, View};
 
 use crate::cnf::Literal;
 use crate::encode::{Encoding, tighten};
+use crate::shortage::is_short;
 use crate::solver::{Backend, Solver};
 
 /// The model is encoded again when its domains have shrunk to this share.
@@ -28,6 +33,10 @@ pub(crate) fn optimise(
     let cost = Cost::new(objective);
     let (least, ceiling) = cost.bounds(&domains);
     let mut descent = Descent { model, cost, settings, domains, least, ceiling, successes: 0, sink, outcome };
+    // Other programs do not tell which assumptions failed.
+    if matches!(backend, Backend::Varisat) {
+        cores::raise_bound(&mut descent)?;
+    }
     while descent.least <= descent.ceiling {
         let mut encoding = Encoding::on(model, &descent.domains, settings)?;
         descent.outcome.stats.merge(&encoding.stats());
@@ -109,19 +118,25 @@ impl Descent<'_> {
 
             let holds = |literal| found.holds(literal);
             let value = self.cost.view.at(encoding.integer(self.cost.view.var).read(&holds));
-            self.outcome.objective = Some(value);
-            self.outcome.count += 1u8;
-            self.sink.solution(&encoding.solution(&holds))?;
             self.successes += 1;
-            self.ceiling = self.cost.sign * i128::from(value) - 1;
-            let Some(domains) = self.domains_within(self.ceiling)? else {
-                self.raise_least(self.ceiling + 1);
-                break;
-            };
-            let (least, ceiling) = self.cost.bounds(&domains);
-            (self.domains, self.ceiling) = (domains, ceiling);
-            self.raise_least(least);
+            self.accept(value, &encoding.solution(&holds))?;
         }
+        Ok(())
+    }
+
+    /// Takes a solution that is better than all before, and the objective's value in it.
+    fn accept(&mut self, value: i64, solution: &[i64]) -> Result<(), Halt> {
+        self.outcome.objective = Some(value);
+        self.outcome.count += 1u8;
+        self.sink.solution(solution)?;
+        self.ceiling = self.cost.sign * i128::from(value) - 1;
+        let Some(domains) = self.domains_within(self.ceiling)? else {
+            self.raise_least(self.ceiling + 1);
+            return Ok(());
+        };
+        let (least, ceiling) = self.cost.bounds(&domains);
+        (self.domains, self.ceiling) = (domains, ceiling);
+        self.raise_least(least);
         Ok(())
     }
 
@@ -129,7 +144,8 @@ impl Descent<'_> {
         let mut domains = self.domains.clone();
         let domain = &mut domains[self.cost.view.var.index()];
         *domain = domain.intersect(&self.cost.at_most(cost).admitted());
-        Ok(tighten(self.model, domains, &self.settings.stop)?)
+        let Some(domains) = tighten(self.model, domains, &self.settings.stop)? else { return Ok(None) };
+        Ok((!is_short(self.model, &domains, &self.settings.stop)?).then_some(domains))
     }
 
     fn raise_least(&mut self, least: i128) {
