@@ -101,9 +101,19 @@ fn test_shows_what_it_skips() {
     let outcomes = results.iter().map(|result| format!("{} {}", result["engine"], result["outcome"]).replace('"', ""));
     assert_eq!(
         outcomes.collect_vec(),
-        ["search passed", "sat skipped", "search skipped", "search passed", "sat skipped"]
+        ["search passed", "sat passed", "search skipped", "search passed", "sat skipped"]
     );
     scratch.bezzel("test p.toml --slow").exits(1).prints("expected 1, found 131072");
+}
+
+#[test]
+fn test_checks_large_counts_on_the_sat_engine_but_not_their_classes() {
+    let problem =
+        "[vars]\non = { index = '1..40', domain = 'bool' }\n[constraints]\nhalf = 'count(on) == 20'\n[[expect]]\n";
+    let scratch = Scratch::with("p.toml", format!("{problem}count = 137846528820\nup_to_symmetry = 137846528820"));
+    scratch.bezzel("test p.toml --engine sat").ok().prints("1 passed").prints("skipped a count of classes");
+    scratch.write("p.toml", format!("{problem}count = 137846528821\nsatisfiable = true"));
+    scratch.bezzel("test p.toml --engine sat").exits(1).prints("expected 137846528821, found 137846528820");
 }
 
 #[test]

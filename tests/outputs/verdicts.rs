@@ -50,7 +50,9 @@ fn a_listing_that_nobody_reads_ends_quietly() {
 fn a_test_that_checks_nothing_is_no_pass() {
     let problem = "[vars]\non = { index = '1..17', domain = 'bool' }\n[[expect]]\ncount = 131072\n";
     let scratch = Scratch::new();
-    for (more, option) in [("", "--engine sat"), ("engines = ['sat']", "--engine search"), ("slow = true", "")] {
+    for (more, option) in
+        [("engines = ['search']", "--engine sat"), ("engines = ['sat']", "--engine search"), ("slow = true", "")]
+    {
         scratch.write("p.toml", format!("{problem}{more}"));
         scratch.bezzel(&format!("test p.toml {option}")).exits(2).prints("0 passed").warns("nothing was checked");
         let ran = scratch.bezzel(&format!("test p.toml {option} --json")).exits(2);

@@ -1,11 +1,13 @@
 //! `bezzel test`: the `[[expect]]` entries of problem files, on both engines.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
 use std::time::Duration;
 
 use bezzel::model::Expect;
 use bezzel::render::{one_line, plain};
-use bezzel::{BigUint, Error, Problem};
+use bezzel::{BigUint, Error, Options, Problem};
 use serde_json::json;
 
 use crate::options::{Common, EngineName, Input, Solving};
@@ -21,8 +23,10 @@ Examples:
   bezzel test queens --slow";
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
-/// The SAT engine counts by listing, which takes too long past this.
-const SAT_COUNT_LIMIT: u32 = 100_000;
+/// The SAT engine may have to list what it counts, which takes too long past this. Classes it must always list.
+const MOST_LISTED: u32 = 100_000;
+/// So a larger count gets this long, and is skipped if that is not enough.
+const LARGE_COUNT_TIME: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -44,6 +48,8 @@ pub struct Test {
 struct Trial {
     /// The claims that are checked.
     expect: Expect,
+    /// A count that is checked if it does not take long.
+    large_count: Option<BigUint>,
     engine: EngineName,
     /// Why some claims, or all, are not checked.
     skip: Option<&'static str>,
@@ -106,8 +112,6 @@ impl Test {
         engines.map(|engine| {
             let mut expect = expect.clone();
             let is_listed = |engines: &Vec<String>| engines.iter().any(|name| name == engine.name());
-            let is_large =
-                |count: &Option<BigUint>| count.as_ref().is_some_and(|count| *count > SAT_COUNT_LIMIT.into());
             let skip = match () {
                 () if !expect.engines.as_ref().is_none_or(is_listed) => Some("the entry is for another engine"),
                 () if expect.slow && !self.slow => Some("slow; --slow checks it"),
@@ -115,15 +119,11 @@ impl Test {
                 () => None,
             };
             if skip.is_some() {
-                (expect.satisfiable, expect.optimum, expect.solution) = (None, None, None);
+                expect = without_claims(&expect);
             }
-            let is_too_many =
-                engine == EngineName::Sat && (is_large(&expect.count) || is_large(&expect.up_to_symmetry));
-            let skip = skip.or(is_too_many.then_some("a count above 100,000"));
-            if skip.is_some() {
-                (expect.count, expect.up_to_symmetry) = (None, None);
-            }
-            Trial { expect, engine, skip }
+            let is_large = |count: &mut BigUint| engine == EngineName::Sat && *count > MOST_LISTED.into();
+            let skip = skip.or(expect.up_to_symmetry.take_if(is_large).map(|_| "a count of classes above 100,000"));
+            Trial { large_count: expect.count.take_if(is_large), expect, engine, skip }
         })
     }
 
@@ -139,8 +139,9 @@ impl Test {
             problem: Ok(problem.clone()),
         };
         score.runs += 1;
-        match runs::perform(session, case, &|run| trial.check(run)) {
-            Exit::Answered if trial.is_empty() => score.skipped += 1,
+        let was_skipped = AtomicBool::new(false);
+        match runs::perform(session, case, &|run| trial.check(run, &was_skipped)) {
+            Exit::Answered if was_skipped.load(Ordering::Relaxed) => score.skipped += 1,
             Exit::Answered => score.passed += 1,
             Exit::CheckFailed => score.failed += 1,
             Exit::Limit | Exit::Interrupted => score.unfinished += 1,
@@ -149,22 +150,67 @@ impl Test {
     }
 }
 
+fn without_claims(expect: &Expect) -> Expect {
+    Expect { count: None, up_to_symmetry: None, satisfiable: None, optimum: None, solution: None, ..expect.clone() }
+}
+
+/// Checks an entry's claims, unless that takes longer than `time`.
+fn check_within(
+    time: Duration,
+    run: &Run<'_>,
+    expect: &Expect,
+    mut options: Options,
+) -> Result<Option<Vec<String>>, Error> {
+    let stop = run.stop().child();
+    options.settings.stop = stop.clone();
+    let checked = std::thread::scope(|scope| {
+        let (_working, end) = mpsc::channel::<()>();
+        // The wait ends early when the sender is dropped.
+        scope.spawn(move || end.recv_timeout(time).unwrap_or_else(|_| stop.raise()));
+        bezzel::check_expect(run.problem, expect, options)
+    });
+    match checked {
+        Err(Error::Stopped(_)) if !run.stop().is_raised() => Ok(None),
+        checked => checked.map(Some),
+    }
+}
+
 impl Trial {
-    fn is_empty(&self) -> bool {
+    /// Describes each claim that is not met. Returns `None` if none was checked.
+    fn unmet(&self, run: &Run<'_>, skip: &mut Option<&'static str>) -> Result<Option<Vec<String>>, Error> {
+        let options = || run.options(&Solving::default(), self.engine);
+        let mut unmet = None;
         let Expect { count, up_to_symmetry, satisfiable, optimum, solution, .. } = &self.expect;
-        count.is_none() && up_to_symmetry.is_none() && satisfiable.is_none() && optimum.is_none() && solution.is_none()
+        if count.is_some()
+            || up_to_symmetry.is_some()
+            || satisfiable.is_some()
+            || optimum.is_some()
+            || solution.is_some()
+        {
+            unmet = Some(bezzel::check_expect(run.problem, &self.expect, options()?)?);
+        }
+        if self.large_count.is_some() {
+            let expect = Expect { count: self.large_count.clone(), ..without_claims(&self.expect) };
+            // A time limit from the user is the only one.
+            let time = if run.session.common.time_limit.is_some() { Duration::MAX } else { LARGE_COUNT_TIME };
+            match check_within(time, run, &expect, options()?)? {
+                Some(more) => unmet.get_or_insert_default().extend(more),
+                None => *skip = Some("a count above 100,000 that takes over 10 s"),
+            }
+        }
+        Ok(unmet)
     }
 
-    fn check(&self, run: &mut Run<'_>) -> Result<Report, Error> {
+    fn check(&self, run: &mut Run<'_>, was_skipped: &AtomicBool) -> Result<Report, Error> {
         let (file, line) = (self.expect.place.source.name(), self.expect.place.line());
         let params = words::assignments(&self.expect.params, 24);
         let entry = format!("{}:{line}{}{params}", one_line(file), if params.is_empty() { "" } else { "  " });
-        let checked = match self.is_empty() {
-            true => Ok(Vec::new()),
-            false => bezzel::check_expect(run.problem, &self.expect, run.options(&Solving::default(), self.engine)?),
-        };
-        let (outcome, exit, unmet) = match checked {
-            Ok(_) if self.is_empty() => ("skipped", Exit::Answered, Vec::new()),
+        let mut skip = self.skip;
+        let checked = self.unmet(run, &mut skip);
+        let is_skipped = matches!(checked, Ok(None));
+        was_skipped.store(is_skipped, Ordering::Relaxed);
+        let (outcome, exit, unmet) = match checked.map(Option::unwrap_or_default) {
+            Ok(unmet) if is_skipped => ("skipped", Exit::Answered, unmet),
             Ok(unmet) if unmet.is_empty() => ("passed", Exit::Answered, unmet),
             Ok(unmet) => ("failed", Exit::CheckFailed, unmet),
             Err(Error::Stopped(_)) => ("unfinished", Exit::Limit, Vec::new()),
@@ -179,9 +225,9 @@ impl Trial {
 
         let mut report = Report { exit, ..Report::default() };
         let word = if exit == Exit::Answered { outcome.to_owned() } else { outcome.to_uppercase() };
-        let time = if self.is_empty() { String::new() } else { words::time(run.elapsed()) };
-        let skip = self.skip.map(|why| format!("  ({}{why})", if self.is_empty() { "" } else { "skipped " }));
-        report.text = format!("{word:10}  {:6}  {time:>7}  {entry}{}\n", self.engine.name(), skip.unwrap_or_default());
+        let time = if is_skipped { String::new() } else { words::time(run.elapsed()) };
+        let note = skip.map(|why| format!("  ({}{why})", if is_skipped { "" } else { "skipped " }));
+        report.text = format!("{word:10}  {:6}  {time:>7}  {entry}{}\n", self.engine.name(), note.unwrap_or_default());
         report.text.extend(unmet.iter().map(|claim| format!("    {}\n", plain(claim))));
         if let Some(source) = self.expect.source.as_ref().filter(|_| !unmet.is_empty()) {
             report.text += &format!("    source: {}\n", one_line(source));
@@ -192,7 +238,7 @@ impl Trial {
         report.set("outcome", outcome);
         report.set("complete", exit != Exit::Limit);
         report.set("unmet", unmet);
-        report.set("skipped", self.skip);
+        report.set("skipped", skip);
         report.set("seconds", run.elapsed().as_secs_f64());
         Ok(report)
     }
