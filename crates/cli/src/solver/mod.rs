@@ -126,6 +126,12 @@ impl Solver {
         Self { flat: flat.into(), ..self.clone() }
     }
 
+    /// The same solver on the flat model that checkpoints of format 1 speak of.
+    #[cfg(feature = "host")]
+    pub(crate) fn unresolved(&self) -> Result<Self, Error> {
+        Ok(self.with_flat(self.instance.lower_unresolved(&self.options.lowering(), &self.options.settings.stop)?))
+    }
+
     /// The same solver on another engine.
     pub fn with_engine(&self, engine: Arc<dyn Engine>) -> Self {
         self.adjusted(|options| options.engine = engine)

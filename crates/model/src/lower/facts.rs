@@ -7,6 +7,9 @@ use crate::flat::{RuleId, VarId};
 use crate::terms::{Op, Term};
 use crate::{Domain, Error};
 
+/// How many switches in a chain may set each other. Each takes a pass over all terms, and the engines see to the rest.
+pub(super) const RESOLUTIONS: usize = 4;
+
 /// The variables with more than one value that a term reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Support {
@@ -77,6 +80,38 @@ impl Lowerer<'_> {
         self.values.clear();
         self.learn_new_terms();
         Ok(())
+    }
+
+    /// Drops the disjunctions that other demands meet, and puts the last alternative in the place of one that has no
+    /// other left. So a rule under a switch that is on stays as strong as without it. Says whether there are new demands.
+    pub(super) fn resolve(&mut self, demands: &mut Vec<(Option<RuleId>, Signed)>) -> Result<bool, Error> {
+        let mut has_new = false;
+        for (rule, demand @ (term, wanted)) in std::mem::take(demands) {
+            self.stop.check()?;
+            let alternatives = self.conjuncts((term, !wanted)).map(|_| self.alternatives(demand)).unwrap_or_default();
+            if alternatives.iter().any(|&alternative| self.settled(alternative) == Some(true)) {
+                continue;
+            }
+            match alternatives.into_iter().filter(|&alternative| self.settled(alternative).is_none()).exactly_one().ok() {
+                Some(last) => {
+                    self.split(rule, last, demands);
+                    has_new = true;
+                }
+                None => demands.push((rule, demand)),
+            }
+        }
+        Ok(has_new)
+    }
+
+    /// Whether a condition holds, if the domains or the demands plainly tell.
+    fn settled(&self, (term, wanted): Signed) -> Option<bool> {
+        let holds = match (self.supports[term.index()], self.demanded[term.index()]) {
+            (Support::None, _) => self.values[term.index()] != 0,
+            (_, marks @ (1 | 2)) => marks == 2,
+            (Support::One(_), _) => self.known(self.plain_literal(term)?)?,
+            _ => return None,
+        };
+        Some(holds == wanted)
     }
 
     /// A set that agrees with a condition on `var` alone over that variable's domain, if it is cheap to find.

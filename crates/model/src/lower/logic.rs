@@ -48,7 +48,7 @@ impl Lowerer<'_> {
     }
 
     /// The parts of a disjunction.
-    fn alternatives(&self, (term, wanted): Signed) -> SmallVec<[Signed; 4]> {
+    pub(super) fn alternatives(&self, (term, wanted): Signed) -> SmallVec<[Signed; 4]> {
         self.parts((term, !wanted)).into_iter().map(|(part, wanted)| (part, !wanted)).collect()
     }
 

@@ -70,11 +70,16 @@ struct Lowerer<'a> {
 impl Instance {
     /// The flat model for the engines.
     pub fn lower(&self, options: &Lowering, stop: &Stop) -> Result<FlatModel, Error> {
-        deep(|| lower(self, options, stop))
+        deep(|| lower(self, options, facts::RESOLUTIONS, stop))
+    }
+
+    /// The flat model without unit resolution among the rules, by whose hash checkpoints of format 1 know their problem.
+    pub fn lower_unresolved(&self, options: &Lowering, stop: &Stop) -> Result<FlatModel, Error> {
+        deep(|| lower(self, options, 0, stop))
     }
 }
 
-fn lower(instance: &Instance, options: &Lowering, stop: &Stop) -> Result<FlatModel, Error> {
+fn lower(instance: &Instance, options: &Lowering, resolutions: usize, stop: &Stop) -> Result<FlatModel, Error> {
     let mut lowerer = Lowerer::new(instance, options.separate, stop);
     let goal = instance.goal.as_ref().filter(|_| options.objective);
     let rules = (0..).map(|rule| Some(RuleId(rule))).zip(instance.rules.terms.iter().copied());
@@ -89,7 +94,10 @@ fn lower(instance: &Instance, options: &Lowering, stop: &Stop) -> Result<FlatMod
         stop.check()?;
         lowerer.split(rule, (term, true), &mut demands);
     }
-    if !options.separate && lowerer.is_inhabited() {
+    for round in (0..=resolutions).take_while(|_| !options.separate) {
+        if !lowerer.is_inhabited() || (round > 0 && !lowerer.resolve(&mut demands)?) {
+            break;
+        }
         lowerer.narrow_domains(&mut demands)?;
     }
     if !lowerer.is_inhabited() {

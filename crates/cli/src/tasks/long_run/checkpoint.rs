@@ -124,6 +124,7 @@ impl Checkpoint {
     ) -> Result<Option<Share>, Error> {
         let old = format1::Record::read(line).ok_or_else(|| refusal(&self.path, DAMAGED))?;
         self.check(&old.flags(), &old.part)?;
+        let solver = &solver.unresolved()?;
         if !old.is_of(solver)? {
             return Err(refusal(&self.path, ANOTHER_PROBLEM));
         }
