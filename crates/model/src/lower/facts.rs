@@ -92,7 +92,8 @@ impl Lowerer<'_> {
             if alternatives.iter().any(|&alternative| self.settled(alternative) == Some(true)) {
                 continue;
             }
-            match alternatives.into_iter().filter(|&alternative| self.settled(alternative).is_none()).exactly_one().ok() {
+            match alternatives.into_iter().filter(|&alternative| self.settled(alternative).is_none()).exactly_one().ok()
+            {
                 Some(last) => {
                     self.split(rule, last, demands);
                     has_new = true;

@@ -84,7 +84,7 @@ impl Layout {
         self.groups.push(Group { end: self.vars.len(), pick: pick.into(), value, completes });
     }
 
-    fn finish(self, model: &Facts<'_>, store: &mut Store, seed: u64) -> Brancher {
+    fn finish(self, model: &Facts<'_>, hinted: bool, store: &mut Store, seed: u64) -> Brancher {
         let is_choice = |lit: &Lit| store.is_binary(lit.var) && model.variables[lit.var.index()].role == Role::Decision;
         let covers = model.constraints.iter().filter_map(|constraint| match constraint {
             Constraint::Count { lits, min: 1, max: 1 } if lits.iter().all(is_choice) => {
@@ -93,7 +93,7 @@ impl Layout {
             _ => None,
         });
         let mut covers: Vec<Vec<Lit>> = covers.collect();
-        if model.hints != Hints::default() || covers.iter().map(Vec::len).sum::<usize>() > MOST_COVER_LITS {
+        if (hinted && model.hints != Hints::default()) || covers.iter().map(Vec::len).sum::<usize>() > MOST_COVER_LITS {
             covers.clear();
         }
         Brancher {
@@ -135,7 +135,7 @@ impl Brancher {
         }
         layout.add(model.vars().take(model.declared()), hints.pick, Value::Hinted(hints.value), true);
         layout.add(store.vars(), Pick::Auto, Value::Hinted(ValueOrder::Auto), true);
-        layout.finish(model, store, 0)
+        layout.finish(model, true, store, 0)
     }
 
     /// For one solution. It follows the hints if `hinted`, and uses `value` where they are silent.
@@ -153,7 +153,7 @@ impl Brancher {
         let value = if solver.wiring.orders.is_empty() { value } else { Value::Phase };
         layout.add(declared, Pick::Auto, value, false);
         layout.add(solver.store.vars(), Pick::Auto, Value::Phase, false);
-        layout.finish(model, &mut solver.store, seed)
+        layout.finish(model, hinted, &mut solver.store, seed)
     }
 
     /// Starts each task as soon as it can, the most pressing first. The other variables follow their phases.
@@ -162,14 +162,14 @@ impl Brancher {
         let starts = model.starts();
         layout.add(starts.map(|start| start.var), None, Value::Hinted(ValueOrder::Min), false);
         layout.add(store.vars(), Pick::Auto, Value::Phase, false);
-        layout.finish(model, store, 0)
+        layout.finish(model, true, store, 0)
     }
 
     /// Fixes these variables and no others.
     pub fn on(vars: &[VarId], model: &Facts<'_>, store: &mut Store) -> Self {
         let mut layout = Layout::new(store);
         layout.add(vars.iter().copied(), Pick::Auto, Value::Phase, false);
-        Self { covers: Arc::default(), ..layout.finish(model, store, 0) }
+        Self { covers: Arc::default(), ..layout.finish(model, true, store, 0) }
     }
 
     /// The next decision, unless every variable is fixed.

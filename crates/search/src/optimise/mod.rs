@@ -9,7 +9,7 @@ mod strategy;
 mod swaps;
 
 use bezzel_model::engine::{Outcome, Settings, Sink, Stopped};
-use bezzel_model::flat::{Lit, Objective, Sense, ValueOrder};
+use bezzel_model::flat::{Hints, Lit, Objective, Sense, ValueOrder};
 
 use self::arrangement::Arrangement;
 pub(crate) use self::policy::{Kind, Traits, can_learn};
@@ -207,14 +207,20 @@ fn play_round(members: &mut [Member], problem: &Problem<'_>, best: Option<&Found
         }
         Ok(())
     };
-    let first = members[0].strategy.as_mut().map(|first| first.search());
-    let is_team =
-        first.is_some_and(|first| policy::needs_company(first.solver.store.work, first.failures, best.is_some()));
-    let playing = if is_team { members.len() } else { 1 };
+    // A hinted search does not put off the start that the model would have had without the hints.
+    let openers = if problem.model.hints == Hints::default() { 1 } else { 2 };
+    let soloist = members.iter_mut().take(openers).position(|member| {
+        let search = member.strategy.as_mut().map(|strategy| strategy.search());
+        !search.is_some_and(|own| policy::needs_company(own.solver.store.work, own.failures, best.is_some()))
+    });
+    let members = match soloist {
+        Some(place) => &mut members[place..=place],
+        None => members,
+    };
     let share = |member: &Member| member.usual_share as f64 * member.prospect.share();
-    let shares: f64 = members[..playing].iter().map(share).sum();
-    members[..playing].iter_mut().for_each(|member| member.ration = (round as f64 * share(member) / shares) as u64);
-    let threads = if round < 4 * tuning::FIRST_ROUND { 1 } else { problem.settings.threads.clamp(1, playing) };
+    let shares: f64 = members.iter().map(share).sum();
+    members.iter_mut().for_each(|member| member.ration = (round as f64 * share(member) / shares) as u64);
+    let threads = if round < 4 * tuning::FIRST_ROUND { 1 } else { problem.settings.threads.clamp(1, members.len()) };
     let mut lanes: Vec<Vec<&mut Member>> = (0..threads).map(|_| Vec::new()).collect();
     for member in members.iter_mut().filter(|member| member.ration > 0) {
         let lightest = lanes.iter_mut().min_by_key(|lane| lane.iter().map(|member| member.ration).sum::<u64>());

@@ -33,7 +33,7 @@ pub(crate) fn team(model: &Facts<'_>, traits: Traits) -> Vec<(Kind, u64)> {
     let schedules = model.starts().next().is_some() || model.packs_rectangles();
     let is_hinted = model.hints != Hints::default();
     let mut team = Vec::new();
-    team.extend(is_hinted.then_some((Kind::Systematic, 48)));
+    team.extend(is_hinted.then_some((Kind::Systematic, if model.objective.is_some() { 48 } else { 8 })));
     team.extend(traits.has_relaxation.then_some((Kind::Bounded, 16)));
     team.extend(traits.is_permutation.then_some((Kind::Swaps, 12)));
     let mut pair = [(Kind::Dives, if schedules { 2 } else { 4 }), (Kind::Learning, if schedules { 32 } else { 16 })];

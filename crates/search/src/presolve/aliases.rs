@@ -22,14 +22,13 @@ pub(super) fn merge(draft: &mut Draft<'_>) -> Option<()> {
     for (var, view) in equations {
         let (first, second) = (top(&mut parents, var.into())?, top(&mut parents, view)?);
         let rank = |view: &View| {
-            (!draft.is_kept[view.var.index()], draft.model.variables[view.var.index()].role as u8, view.var)
+            (draft.model.variables[view.var.index()].role as u8, !draft.is_kept[view.var.index()], view.var)
         };
         let (stays, goes) = if rank(&first) < rank(&second) { (first, second) } else { (second, first) };
         let offset = stays.offset.checked_sub(goes.offset)?.checked_mul(goes.scale)?;
         let image = View { var: stays.var, scale: stays.scale * goes.scale, offset };
-        let roles = [stays, goes].map(|view| draft.model.variables[view.var.index()].role as u8);
-        // Hints speak of an order of values, and a kept `aux` cannot stand for a decision.
-        let is_barred = (draft.is_kept[goes.var.index()] && image.scale < 0) || roles[0] > roles[1];
+        // Hints speak of an order of values.
+        let is_barred = draft.is_kept[goes.var.index()] && image.scale < 0;
         if stays.var == goes.var || is_barred || offset.unsigned_abs() > LARGEST {
             continue;
         }
@@ -40,6 +39,7 @@ pub(super) fn merge(draft: &mut Draft<'_>) -> Option<()> {
         let domain = &mut draft.model.variables[stays.var.index()].domain;
         *domain = domain.intersect(&allowed);
         draft.model.variables[goes.var.index()].role = Role::Derived;
+        draft.is_kept[stays.var.index()] |= draft.is_kept[goes.var.index()];
         (parents[goes.var.index()], has_merged) = (image, true);
         draft.stats.add("merged", 1);
     }

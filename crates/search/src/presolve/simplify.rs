@@ -111,7 +111,7 @@ fn plainer(constraint: &Constraint, model: &mut FlatModel) -> Option<Vec<Constra
                 Some(Vec::new())
             }
             [first, second] => as_lookup(model, [first, second], rows).map(|lookup| vec![lookup]),
-            _ => None,
+            _ => by_key(model, vars, rows),
         },
         _ => None,
     }
@@ -148,6 +148,20 @@ pub(super) fn range(model: &FlatModel, terms: &[(i64, VarId)]) -> (i128, i128) {
         let [a, b] = [model.domain(var).min(), model.domain(var).max()].map(|end| i128::from(end) * i128::from(factor));
         (low + a.min(b), high + a.max(b))
     })
+}
+
+/// A wider table as one of two columns for each variable, if one variable tells the row.
+fn by_key(model: &FlatModel, vars: &[VarId], rows: &[i64]) -> Option<Vec<Constraint>> {
+    let column = |at: usize| rows.chunks(vars.len()).map(move |row| row[at]);
+    let is_key = |&at: &usize| {
+        (1..=model.domain(vars[at]).size()).contains(&(column(at).len() as u128)) && column(at).all_unique()
+    };
+    let key = (0..vars.len()).filter(is_key).min_by_key(|&at| model.variables[vars[at].index()].role as u8)?;
+    let pair = |at: usize| {
+        let rows = column(key).zip(column(at)).flat_map(|(input, output)| [input, output]).collect();
+        Constraint::Table { vars: vec![vars[key], vars[at]], rows }
+    };
+    Some((0..vars.len()).filter(|&at| at != key).map(pair).collect())
 }
 
 /// A table on two variables as a lookup, if one gives the other. A decision is the input rather than an `aux`, and then
