@@ -12,6 +12,7 @@ use itertools::Itertools;
 use super::Draft;
 use super::simplify::range;
 use crate::facts::{Basis, Definition, Definitions, Facts, result_of, values_of};
+use crate::tuning;
 
 /// What stays of a definition: constraints, and values that variables must keep to.
 type Remains = (Vec<Constraint>, Vec<(VarId, Domain)>);
@@ -28,6 +29,11 @@ pub(super) fn drop_and_demote(draft: &mut Draft<'_>) {
             continue;
         }
         demoted.extend((facts.role(*var) != Role::Derived).then_some(*var));
+        for place in entailed_by(&facts, definition) {
+            if replacements.insert(place, Vec::new()).is_none() {
+                facts.constraints[place].for_each_var(|read| uses[read.index()] -= 1);
+            }
+        }
         let is_unread = uses[var.index()] == constraints.len()
             && !constraints.iter().any(|&place| replacements.contains_key(&(place as usize)));
         let is_spare = |other: VarId| {
@@ -56,6 +62,32 @@ pub(super) fn drop_and_demote(draft: &mut Draft<'_>) {
         *domain = domain.intersect(&allowed);
     }
     demoted.into_iter().for_each(|var| draft.retire(var));
+}
+
+/// The inequalities that the bounds meet once a named sum is written out in them.
+fn entailed_by(facts: &Facts<'_>, Definition { var, constraints, .. }: &Definition) -> Vec<usize> {
+    let Constraint::Linear { terms: named, constant: total, .. } = &facts.constraints[constraints[0] as usize] else {
+        return Vec::new();
+    };
+    let factor = |terms: &[(i64, VarId)]| terms.iter().find(|term| term.1 == *var).map(|term| term.0);
+    let is_entailed = |constraint: &Constraint| {
+        let Constraint::Linear { terms, relation: Relation::Le, constant, when: None } = constraint else {
+            return None;
+        };
+        let small = |number: i64| i32::try_from(number).ok().map(i64::from);
+        let times = small(factor(terms)?)? * factor(named).filter(|own| own.abs() == 1)?;
+        let taken = named.iter().map(|term| Some((term.1, -times * small(term.0)?)));
+        let all: Vec<_> =
+            terms.iter().map(|term| Some((term.1, small(term.0)?))).chain(taken).collect::<Option<_>>()?;
+        let merged = all
+            .into_iter()
+            .sorted_unstable()
+            .coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1 + b.1)) } else { Err((a, b)) });
+        let terms = merged.map(|(var, factor)| Some((small(factor)?, var))).collect::<Option<Vec<_>>>()?;
+        Some(range(facts, &terms).1 <= constant.checked_sub(total.checked_mul(times.into())?)?)
+    };
+    let readers = facts.around(*var).take(tuning::SHORT_LIST).filter(|_| constraints.len() == 1);
+    readers.filter(|entry| is_entailed(entry.1) == Some(true)).map(|entry| entry.0 as usize).collect()
 }
 
 /// What a definition says of its inputs, if that can be put without its variable.
