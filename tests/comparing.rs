@@ -1,10 +1,14 @@
 //! `compare`: agreement through the binary, and faults planted through the library.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bezzel::model::engine::{EngineError, Outcome, Question, Sink};
 use bezzel::model::flat::{Constraint, FlatModel, Lit, VarId, View};
-use bezzel::{Disagreement, Engine, Flaw, Method, Options, Problem, Sat, Scope, Search, Settings, Solver, Verdict};
+use bezzel::{
+    Contest, Disagreement, Engine, Evidence, Flaw, Method, Options, Problem, Sat, Scope, Search, Settings, Solver,
+    Verdict,
+};
 use itertools::Itertools;
 
 use crate::support::{Scratch, bezzel};
@@ -295,4 +299,40 @@ fn a_lowering_that_admits_too_much_or_misjudges_the_objective_is_caught_at_any_s
         flat.objective.as_mut().unwrap().value = View { var: VarId(4), scale: 2, offset: 0 };
     });
     caught(&stretched, Sat::default(), Scope::Optimum, "another objective");
+}
+
+#[test]
+fn a_slow_listing_gives_way_to_a_count() {
+    /// The SAT engine, but for a listing that stalls after one solution.
+    struct Stalling;
+
+    impl Engine for Stalling {
+        fn name(&self) -> &'static str {
+            "stalling"
+        }
+
+        fn run(
+            &self,
+            model: &FlatModel,
+            question: Question<'_>,
+            settings: &Settings,
+            sink: &mut dyn Sink,
+        ) -> Result<Outcome, EngineError> {
+            let mut stall = |values: &[i64]| {
+                sink.solution(values)?;
+                while !settings.stop.is_raised() {
+                    std::thread::sleep(Duration::from_millis(1));
+                }
+                Err(bezzel::Stopped)
+            };
+            Sat::default().run(model, question, settings, &mut stall)
+        }
+    }
+
+    let contest = Contest { patience: Duration::ZERO, ..Contest::new(Arc::new(Stalling), Scope::Solutions) };
+    let comparison = solver("queens", 9, Search).compare_on(&contest).unwrap();
+    assert!(matches!((comparison.verdict, comparison.evidence), (Verdict::Agree, Some(Evidence::Counts))));
+    assert_eq!(comparison.sides[1].answer.count, Some(352u32.into()));
+    let wrong = solver("queens", 9, Faulty::Miscounts).compare_on(&contest).unwrap().verdict;
+    assert!(matches!(wrong, Verdict::Disagree(disagreement) if disagreement.message.contains("is 353")));
 }

@@ -1,6 +1,7 @@
 //! End-to-end tests, which run the real binary. Each module is one topic.
 
 mod batches;
+mod certificates;
 mod checking;
 mod comparing;
 mod counting;

@@ -40,8 +40,8 @@ pub use host::{read_answers, read_params, read_source, spawn_worker, write_file}
 pub use num_bigint::BigUint;
 pub use solver::{Flaw, Generated, Judgement, Observer, Options, Puzzle, Series, Solutions, Solver};
 pub use tasks::{
-    Comparison, Conflict, Contest, Disagreement, Evidence, Explanation, Exported, ExportedCover, Scope, Side,
-    Spectator, Task, Verdict, check_expect, explain,
+    Certified, Comparison, Conflict, Contest, Disagreement, Evidence, Explanation, Exported, ExportedCover, Scope,
+    Side, Spectator, Task, Verdict, check_expect, explain,
 };
 #[cfg(feature = "host")]
 pub use tasks::{Part, PartSum, merge, read_parts};

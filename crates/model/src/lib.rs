@@ -3,6 +3,7 @@
 //! A [`Problem`] is a parsed file. Grounding it with params gives an [`Instance`], whose rules are terms. These are
 //! lowered to a [`flat::FlatModel`] for an [`engine::Engine`], and a [`Judge`] checks its solutions against the terms.
 
+pub mod certificate;
 mod data;
 pub mod engine;
 mod faults;

@@ -11,9 +11,11 @@
 //! | `presolve` | rewrites a model, and knows the way back |
 //! | `optimise`, `enumerate` | one solution or the best; all solutions |
 //! | `cover`, `count` | exact covers and their kernel; counting without listing |
+//! | `certify` | arguments that an independent checker can follow |
 //! | `plan` | chooses among the methods, and shares out the work |
 
 mod branching;
+mod certify;
 mod core;
 mod count;
 mod cover;
@@ -29,6 +31,7 @@ mod support;
 mod tests;
 mod tuning;
 
+pub use certify::argue;
 pub use cover::export::{CoverOption, ExactCover};
 pub use cover::parity::{Parity, parity};
 pub use plan::{Estimate, Search, estimate, rebuild};

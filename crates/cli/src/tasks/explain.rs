@@ -2,16 +2,21 @@
 
 use std::sync::Arc;
 
+use bezzel_model::certificate::Step;
 use bezzel_model::engine::EngineError;
 use bezzel_model::engine::schedule::Halt;
 use bezzel_model::flat::{FlatModel, RuleId, VarId};
 use bezzel_model::{Domain, Instance, Lowering, deep};
 use bezzel_sat::{Inquiry, minimise_conflict};
-use bezzel_search::{Parity, parity};
+use bezzel_search::{Parity, argue, parity};
 use itertools::Itertools;
 
+use super::certified::Certified;
 use crate::solver::{ignore, with_rules};
 use crate::{Answer, Error, Options, Solution, Solver, Stop, Stopped};
+
+/// A counting argument of fewer sums than this is plain from the constraints themselves.
+const FEWEST_WORDED: usize = 4;
 
 /// What [`explain`] found.
 #[derive(Clone, Debug)]
@@ -35,6 +40,8 @@ pub struct Conflict {
     pub limit: Option<String>,
     /// The argument in words, if the constraints conflict by parity.
     pub parity: Option<String>,
+    /// The argument in words, if they conflict by counting: weighted sums of them cannot be met.
+    pub weights: Option<String>,
 }
 
 /// Finds constraints that conflict and from which none can be dropped, or else a solution. The objective is ignored.
@@ -82,57 +89,78 @@ fn shrink(solver: &Solver, conflict: &mut Conflict, progress: &(dyn Fn(&Conflict
     let settings = &solver.options().settings;
     let flat = &solver.instance().lower(&Lowering { objective: false, separate: true }, &settings.stop)?;
     let all = conflict.rules.clone();
-    let mut shrinking =
-        Shrinking { flat, rule_count: all.len(), stop: &settings.stop, conflict, progress, is_odd: true };
-    match shrinking.refute(&all) {
-        Some(rules) => shrinking.conflict(&rules),
-        None => shrinking.is_odd = false,
+    let (instance, stop) = (solver.instance(), &settings.stop);
+    let mut shrinking = Shrinking { flat, instance, stop, conflict, progress, is_arguable: true, is_odd: false };
+    match shrinking.argument(&all) {
+        Some(Conflict { rules, parity: Some(_), .. }) => {
+            shrinking.is_odd = true;
+            shrinking.conflict(&rules);
+        }
+        // Weights tend to spread over many rules, so propagation gets the first try at a small conflict.
+        argument => shrinking.is_arguable = argument.is_some(),
     }
     let rules = shrinking.conflict.rules.clone();
-    Ok(minimise_conflict(&shrinking.part(&rules), rules, settings, &mut shrinking)?)
+    minimise_conflict(&shrinking.part(&rules), rules, settings, &mut shrinking)?;
+    if !shrinking.is_odd {
+        let rules = shrinking.conflict.rules.clone();
+        *shrinking.conflict = Conflict { rules: rules.clone(), ..shrinking.argument(&rules).unwrap_or_default() };
+    }
+    Ok(())
 }
 
 struct Shrinking<'a> {
     flat: &'a FlatModel,
-    rule_count: usize,
+    instance: &'a Instance,
     stop: &'a Stop,
     conflict: &'a mut Conflict,
     progress: &'a (dyn Fn(&Conflict) + Sync),
-    /// Whether parity refutes the whole problem, and so may refute a part.
+    /// Whether parity or counting refutes the whole problem, and so may refute a part.
+    is_arguable: bool,
+    /// Whether it is parity, which is cheap enough to be put in words for each conflict on the way.
     is_odd: bool,
 }
 
 impl Shrinking<'_> {
     fn part(&self, rules: &[RuleId]) -> FlatModel {
-        let mut is_kept = vec![false; self.rule_count];
+        let mut is_kept = vec![false; self.instance.rule_count()];
         rules.iter().for_each(|rule| is_kept[rule.0 as usize] = true);
         with_rules(self.flat, &is_kept)
     }
 
-    /// The rules that a parity argument against `rules` uses, and its words.
-    fn by_parity(&self, rules: &[RuleId]) -> Option<(Vec<RuleId>, String)> {
-        let part = self.is_odd.then(|| self.part(rules))?;
+    /// The rules that an argument against `rules` uses, with its words.
+    fn argument(&self, rules: &[RuleId]) -> Option<Conflict> {
+        let part = self.is_arguable.then(|| self.part(rules))?;
+        let certificate = argue(&part, self.stop).ok()?;
+        if let Some(certified) = certificate.and_then(|own| Certified::check(own, part.clone(), self.stop).ok()) {
+            let (rules, words) = (certified.rules(), certified.argument(self.instance));
+            return Some(match certified.certificate().steps[..] {
+                [Step::Parity(_)] => Conflict { rules, parity: words, ..Conflict::default() },
+                _ if certified.certificate().premises.len() < FEWEST_WORDED => {
+                    Conflict { rules, ..Conflict::default() }
+                }
+                _ => Conflict { rules, weights: words, ..Conflict::default() },
+            });
+        }
+        // The search engine also sees parity in tables and pairs of constraints, which are no sums.
         let Parity { constraints, reason } = parity(&part, self.stop)?;
         let origins = constraints.into_iter().map(|constraint| part.origins[constraint]);
-        Some((
-            origins.filter(|origin| !origin.defines).filter_map(|origin| origin.rule).sorted().dedup().collect(),
-            reason,
-        ))
+        let rules = origins.filter(|origin| !origin.defines).filter_map(|origin| origin.rule).sorted().dedup();
+        Some(Conflict { rules: rules.collect(), parity: Some(reason), ..Conflict::default() })
     }
 }
 
 impl Inquiry for Shrinking<'_> {
     fn has_argument(&self) -> bool {
-        self.is_odd
+        self.is_arguable
     }
 
     fn refute(&mut self, rules: &[RuleId]) -> Option<Vec<RuleId>> {
-        self.by_parity(rules).map(|(rules, _)| rules)
+        self.argument(rules).map(|conflict| conflict.rules)
     }
 
     fn conflict(&mut self, rules: &[RuleId]) {
-        let parity = self.by_parity(rules).map(|(_, reason)| reason);
-        *self.conflict = Conflict { rules: rules.to_vec(), parity, ..Conflict::default() };
+        let argument = self.is_odd.then(|| self.argument(rules)).flatten();
+        *self.conflict = Conflict { rules: rules.to_vec(), ..argument.unwrap_or_default() };
         (self.progress)(self.conflict);
     }
 }

@@ -1,5 +1,6 @@
 //! Work that takes several questions to a solver, or several solvers.
 
+mod certified;
 mod compare;
 mod expect;
 mod explain;
@@ -9,6 +10,7 @@ mod long_run;
 #[cfg(feature = "host")]
 mod proving;
 
+pub use certified::Certified;
 pub use compare::{Comparison, Contest, Disagreement, Evidence, Scope, Side, Spectator, Task, Verdict};
 pub use expect::check_expect;
 pub use explain::{Conflict, Explanation, explain};

@@ -16,6 +16,7 @@ pub use stop::{Stop, Stopped};
 
 use self::division::{Division, Work};
 use self::schedule::Sums;
+use crate::certificate::Certificate;
 use crate::flat::{Choice, FlatModel};
 
 /// Something that answers questions about flat models.
@@ -41,6 +42,12 @@ pub trait Engine: Send + Sync {
             Work::Regions(regions) => regions.count_each(self, model, settings),
             Work::Signs(_) => Err(EngineError::Unfit(format!("the engine `{}` cannot sum over signs", self.name()))),
         }
+    }
+
+    /// A certificate that `model` has no solution, if the engine finds one within some seconds. The model's objective
+    /// only guides that search.
+    fn certify(&self, _model: &FlatModel, _stop: &Stop) -> Result<Option<Certificate>, Stopped> {
+        Ok(None)
     }
 
     /// An engine that answers sooner about the models that are `model` with fewer values, if part of the work on them

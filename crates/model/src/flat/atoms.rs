@@ -31,6 +31,18 @@ pub enum Test {
     Gt,
 }
 
+impl Test {
+    /// The operator in a problem file.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Eq => "==",
+            Self::Ne => "!=",
+            Self::Le => "<=",
+            Self::Gt => ">",
+        }
+    }
+}
+
 /// A statement about one variable. A boolean `b` is true when `b == 1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Lit {

@@ -112,6 +112,11 @@ impl FlatModel {
         &self.variables[var.index()].domain
     }
 
+    /// A copy of each variable's domain.
+    pub fn domains(&self) -> Vec<Domain> {
+        self.variables.iter().map(|variable| variable.domain.clone()).collect()
+    }
+
     /// All variables, in order.
     pub fn vars(&self) -> impl DoubleEndedIterator<Item = VarId> + ExactSizeIterator + Clone + use<> {
         (0..self.variables.len() as u32).map(VarId)

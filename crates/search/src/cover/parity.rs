@@ -13,7 +13,7 @@ use super::structure::{Structure, membership_count};
 use crate::tuning;
 
 /// The most items that elimination takes on, since its table grows with their square.
-const MOST_ITEMS: u32 = tuning::SMALL_TABLE as u32 * 4;
+pub(crate) const MOST_ITEMS: u32 = tuning::SMALL_TABLE as u32 * 4;
 /// The words that elimination may combine: so many, and so many more for each membership in the cover.
 const BUDGET: (usize, usize) = (tuning::LARGE_TABLE, tuning::MEDIUM_LIST);
 /// A model with more options than this is looked at only if its items overlap enough for parity to be likely.
@@ -64,7 +64,7 @@ pub(crate) fn refute(structure: &Structure<'_>, stop: &Stop) -> Result<Option<Pa
 }
 
 /// An odd number of items of which every option covers an even number, ascending.
-fn odd_items(cover: &Cover, stop: &Stop) -> Result<Option<Vec<u32>>, Stopped> {
+pub(crate) fn odd_items(cover: &Cover, stop: &Stop) -> Result<Option<Vec<u32>>, Stopped> {
     let mut span = Span::new(cover.items() as usize);
     let mut random = fastrand::Rng::with_seed(0);
     // Options far outnumber items, so the span grows from a sample, and then from options that break a candidate.

@@ -15,6 +15,7 @@ mod solutions;
 
 use std::sync::Arc;
 
+use bezzel_model::certificate::Certificate;
 use bezzel_model::engine::division::Work as Units;
 use bezzel_model::engine::schedule::{Halt, Sums};
 use bezzel_model::engine::{Engine, EngineError, Method, Outcome, Question, Settings, Sink, Stop, Stopped};
@@ -53,6 +54,10 @@ impl Engine for Search {
         sink: &mut dyn Sink,
     ) -> Result<Outcome, EngineError> {
         answer(model, question, settings, simd::level()?, sink)
+    }
+
+    fn certify(&self, model: &FlatModel, stop: &Stop) -> Result<Option<Certificate>, Stopped> {
+        crate::certify::certify(model, true, stop)
     }
 
     fn add_up(&self, model: &FlatModel, work: &Units, settings: &Settings) -> Result<Sums, EngineError> {

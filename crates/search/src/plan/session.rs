@@ -5,9 +5,10 @@
 
 use std::sync::{Arc, OnceLock};
 
+use bezzel_model::certificate::Certificate;
 use bezzel_model::engine::division::Work as Units;
 use bezzel_model::engine::schedule::Sums;
-use bezzel_model::engine::{Engine, EngineError, Method, Outcome, Question, Settings, Sink, Stopped};
+use bezzel_model::engine::{Engine, EngineError, Method, Outcome, Question, Settings, Sink, Stop, Stopped};
 use bezzel_model::flat::{FlatModel, Hints, Lit, VarId, View};
 use fearless_simd::Level;
 use itertools::{Itertools, chain};
@@ -155,6 +156,10 @@ impl LaidOut {
 impl Engine for Session {
     fn name(&self) -> &'static str {
         Search.name()
+    }
+
+    fn certify(&self, model: &FlatModel, stop: &Stop) -> Result<Option<Certificate>, Stopped> {
+        Search.certify(model, stop)
     }
 
     fn add_up(&self, model: &FlatModel, work: &Units, settings: &Settings) -> Result<Sums, EngineError> {

@@ -1,6 +1,7 @@
 //! The terms of a comparison, and who watches it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bezzel_model::engine::{Engine, Ledger};
 
@@ -13,7 +14,7 @@ pub enum Scope {
     Existence,
     /// The objective's best value; without an objective, whether there is a solution.
     Optimum,
-    /// The set of solutions, or their number if there are over 100,000; with an objective, of optimal ones.
+    /// The set of solutions, or their number if listing is slow; with an objective, of optimal ones.
     Solutions,
     /// The number of solutions in a few parts of the problem, which the seed picks.
     Parts,
@@ -46,6 +47,9 @@ pub struct Contest<'a> {
     pub other: Arc<dyn Engine>,
     /// What they must agree on.
     pub scope: Scope,
+    /// How long the other engine may lag before a certificate is sought in its place; a second by default. A listing
+    /// gives way to a count after three times that. Without the feature `host`, a certificate is sought first.
+    pub patience: Duration,
     /// Who hears of their progress.
     pub spectator: Option<&'a dyn Spectator>,
 }
@@ -53,6 +57,6 @@ pub struct Contest<'a> {
 impl Contest<'_> {
     /// The usual terms, with nobody watching.
     pub fn new(other: Arc<dyn Engine>, scope: Scope) -> Self {
-        Self { other, scope, spectator: None }
+        Self { other, scope, patience: Duration::from_secs(1), spectator: None }
     }
 }

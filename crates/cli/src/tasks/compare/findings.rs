@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::tasks::certified::Certified;
 use crate::{Answer, Error, Flaw, Solution};
 
 /// One engine's part in a comparison.
@@ -48,8 +49,10 @@ pub enum Evidence {
     Answers,
     /// The other engine's set of solutions.
     Sets,
-    /// The other engine's count, since there are too many solutions to list.
+    /// The other engine's count, since listing would be slow.
     Counts,
+    /// A certificate from the first engine, since the other was slow.
+    Certificate,
     /// The other engine's counts of some parts of the problem.
     Parts {
         /// How many different parts there were. They may overlap.
@@ -66,13 +69,15 @@ pub struct Comparison {
     pub verdict: Verdict,
     /// What the verdict rests on, if the comparison came that far.
     pub evidence: Option<Evidence>,
+    /// The certificate that stood in for the other engine: that there is no solution, or none better.
+    pub certificate: Option<Certified>,
     /// The solver's own engine, then the other.
     pub sides: [Side; 2],
     /// How many assignments the evaluator tried, if there were few enough to try all.
     pub assignments_tried: Option<u64>,
     /// Otherwise, on how many assignments the evaluator was set against the flat model.
     pub assignments_sampled: Option<u64>,
-    /// What the first engine's `count` gave, if the sets of solutions were compared.
+    /// What the first engine's `count` gave, if it listed the solutions too.
     pub fast_count: Option<Answer>,
 }
 

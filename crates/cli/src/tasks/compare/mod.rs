@@ -58,6 +58,7 @@ impl Solver {
             Ok(Comparison {
                 verdict,
                 evidence: trial.evidence,
+                certificate: trial.certificate,
                 sides: trial.parties.map(|party| party.side),
                 assignments_tried: trial.truth.map(|truth| truth.assignments),
                 assignments_sampled: trial.assignments_sampled,

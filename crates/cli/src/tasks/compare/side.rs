@@ -2,19 +2,19 @@
 
 use std::time::{Duration, Instant};
 
+use bezzel_model::certificate::Fault;
 use bezzel_model::engine::{Method, Question, Stop, Stopped};
 use bezzel_model::flat::FlatModel;
 
 use super::contest::{Spectator, Task};
-use super::findings::{Disagreement, End, Side};
+use super::findings::{Disagreement, End, Side, disagree};
 use crate::digest::Digest;
 use crate::solver::ignore;
-use crate::{Answer, Error, Flaw, Solution, Solver};
+use crate::tasks::certified::Certified;
+use crate::{Answer, Error, Flaw, Solution, Solver, Status};
 
 /// How many solutions are kept for the check of lowering to start from.
 const MOST_SAMPLES: usize = 32;
-/// How many solutions the evaluator judges where they are counted and not listed.
-const MOST_SHOWN: u64 = 256;
 
 pub(super) struct Party<'a> {
     /// Once the optimum is known, this has the optimal solutions only. Its stop flag is the party's own.
@@ -25,6 +25,8 @@ pub(super) struct Party<'a> {
     /// Some of its solutions with their hashes: those whose hashes are least, which makes a fair sample.
     pub samples: Vec<(u128, Vec<i64>)>,
     optimum: Option<i64>,
+    /// The flag that ends the whole comparison.
+    limit: Stop,
     place: usize,
     spectator: Option<&'a dyn Spectator>,
 }
@@ -34,18 +36,47 @@ pub(super) struct Timed(pub Answer, pub Duration);
 
 impl<'a> Party<'a> {
     pub fn new(solver: &Solver, place: usize, spectator: Option<&'a dyn Spectator>) -> Self {
-        let method = solver.options().settings.method;
+        let (method, limit) = (solver.options().settings.method, solver.options().settings.stop.clone());
         let solver = solver.adjusted(|options| {
             let settings = &mut options.settings;
             if matches!(method, Method::Memo | Method::Signs) {
                 settings.method = Method::Auto;
             }
-            settings.stop = settings.stop.child();
+            settings.stop = limit.child();
             settings.memory_limit /= settings.threads.min(2);
         });
         let engine = solver.options().engine.name();
         let side = Side { engine, answer: Answer::default(), time: Duration::ZERO, solution: None };
-        Self { solver, method, side, samples: Vec::new(), optimum: None, place, spectator }
+        Self { solver, method, side, samples: Vec::new(), optimum: None, limit, place, spectator }
+    }
+
+    /// The flag that calls off this party alone.
+    pub fn stop(&self) -> &Stop {
+        &self.solver.options().settings.stop
+    }
+
+    /// Lets a party that was called off work again.
+    pub fn renew_stop(&mut self) {
+        self.solver = self.solver.adjusted(|options| options.settings.stop = self.limit.child());
+    }
+
+    /// A checked certificate of the side's answer, if that is an optimum or "no solution" and the engine gives one.
+    pub fn certify(&self, stop: &Stop) -> Result<Option<Box<Certified>>, End> {
+        let (answer, flat) = (&self.side.answer, self.solver.flat());
+        let better = flat.objective.zip(answer.objective).map(|(objective, optimum)| objective.better_than(optimum));
+        let has_claim = answer.status == Status::Unsatisfiable || answer.status == Status::Optimal && better.is_some();
+        // A certificate speaks only of the flat model's domains.
+        if !has_claim || stop.is_raised() || self.solver.instance().assumed_ranges().is_some() {
+            return Ok(None);
+        }
+        let mut model = flat.clone();
+        better.inspect(|&better| model.restrict(better));
+        let Ok(Some(certificate)) = self.solver.options().engine.certify(&model, stop) else { return Ok(None) };
+        match Certified::check(certificate, model, stop) {
+            Ok(certified) => Ok(Some(certified.into())),
+            Err(Fault::Stopped) => Ok(None),
+            Err(fault) => disagree(format!("{} gives a false certificate: {fault}", self.side.engine), None),
+        }
     }
 
     /// Finds a solution, or the optimum.
@@ -89,7 +120,7 @@ impl<'a> Party<'a> {
     pub fn list_part(&self, part: FlatModel, most: u64, visit: &mut Visit<'_>) -> Result<Answer, End> {
         let mut answer = Answer::default();
         judged(&self.solver.with_flat(part), self.optimum, most, &mut answer, visit)?;
-        self.solver.options().settings.stop.check()?;
+        self.stop().check()?;
         Ok(answer)
     }
 
@@ -119,14 +150,13 @@ impl<'a> Party<'a> {
         Ok(Timed(answer, time))
     }
 
-    /// Makes a count the side's answer, and has the evaluator judge the first few solutions.
-    pub fn stand_by(&mut self, Timed(answer, time): Timed) -> Result<(), End> {
+    /// Makes a count the side's answer, and has the evaluator judge the first solutions, up to one more than `most`.
+    pub fn stand_by(&mut self, Timed(answer, time): Timed, most: u64) -> Result<(), End> {
         (self.side.answer, self.side.time) = (answer, time);
         let mut shown = Vec::new();
-        self.list_part(self.solver.flat().clone(), MOST_SHOWN, &mut |hash, values| {
-            shown.push((hash, values.to_vec()))
-        })?;
+        self.list_part(self.solver.flat().clone(), most, &mut |hash, values| shown.push((hash, values.to_vec())))?;
         self.side.solution = shown.first().map(|first| Solution::new(self.solver.instance(), &first.1));
+        // How far an abandoned listing came depends on the clock, and the check of lowering must not.
         self.samples.clear();
         shown.iter().for_each(|(hash, values)| self.sample(*hash, values));
         Ok(())

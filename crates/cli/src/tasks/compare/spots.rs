@@ -11,7 +11,7 @@ use bezzel_model::Instance;
 use bezzel_model::engine::division::{Fact, Region, Regions, Work};
 use bezzel_model::engine::schedule::Sums;
 use bezzel_model::engine::{EngineError, Ledger, Method, Settings, Stopped};
-use bezzel_model::flat::{FlatModel, Hints, Lit, Test};
+use bezzel_model::flat::{FlatModel, Hints, Lit};
 use fastrand::Rng;
 use itertools::Itertools;
 use num_bigint::BigInt;
@@ -81,7 +81,7 @@ fn divide(party: &mut Party<'_>) -> Result<(Regions, Option<Method>), End> {
         let divider = solver.adjusted(|options| (options.settings.method, options.settings.divide) = (method, true));
         Ok(divider.tally_settled(answer)?)
     })?;
-    party.solver.options().settings.stop.check()?;
+    party.stop().check()?;
     let name = party.side.answer.method;
     party.side.answer = Answer { method: name, complete: false, ..before };
     match division.map(|division| division.work) {
@@ -191,13 +191,7 @@ impl Ledger for Book {
 /// A fact, as `--where` takes it.
 fn in_words(fact: &Fact, instance: &Instance) -> String {
     let comparison = |lit: &Lit| {
-        let test = match lit.test {
-            Test::Eq => "==",
-            Test::Ne => "!=",
-            Test::Le => "<=",
-            Test::Gt => ">",
-        };
-        format!("{} {test} {}", instance.var_name(lit.var), instance.decode(lit.var, lit.value))
+        format!("{} {} {}", instance.var_name(lit.var), lit.test.symbol(), instance.decode(lit.var, lit.value))
     };
     let all = fact.lits.iter().map(comparison).join(" and ");
     if fact.negated { format!("not ({all})") } else { all }

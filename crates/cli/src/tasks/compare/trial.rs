@@ -1,6 +1,7 @@
 //! The steps of a comparison, in their order.
 
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use bezzel_model::engine::Stopped;
 use bezzel_model::flat::Sense;
@@ -8,17 +9,25 @@ use bezzel_model::flat::Sense;
 use super::brute::{self, EVALUATOR, Truth};
 use super::contest::{Contest, Scope};
 use super::findings::{End, Evidence, disagree};
-use super::pair::side_by_side;
+use super::pair::{Backing, or_certificate, side_by_side};
 use super::sets::compare_sets;
 use super::side::Party;
 use super::{lowering, spots};
+use crate::digest::Digest;
+use crate::tasks::certified::Certified;
 use crate::{Answer, Error, Solution, Solver, Status};
 
 /// With more solutions than this, the counts are compared. The SAT engine lists so many in a few seconds.
 const MOST_LISTED: u64 = 100_000;
+/// With fewer than this, a slow listing goes on. Its time goes into refuting the rest, which a count must do too.
+const FEWEST_COUNTED: u64 = 100;
+/// Where the first engine only counts, it lists one more solution than this for the evaluator. The other lists one.
+const MOST_SHOWN: u64 = 255;
 
 pub(super) struct Trial<'a> {
     solver: Solver,
+    patience: Duration,
+    pub certificate: Option<Certified>,
     pub parties: [Party<'a>; 2],
     pub evidence: Option<Evidence>,
     pub truth: Option<Truth>,
@@ -30,7 +39,16 @@ impl<'a> Trial<'a> {
     pub fn new(solver: Solver, contest: &Contest<'a>) -> Self {
         let other = solver.with_engine(contest.other.clone());
         let parties = [Party::new(&solver, 0, contest.spectator), Party::new(&other, 1, contest.spectator)];
-        Self { solver, parties, evidence: None, truth: None, assignments_sampled: None, fast_count: None }
+        Self {
+            solver,
+            patience: contest.patience,
+            certificate: None,
+            parties,
+            evidence: None,
+            truth: None,
+            assignments_sampled: None,
+            fast_count: None,
+        }
     }
 
     pub fn run(&mut self, scope: Scope) -> Result<(), End> {
@@ -41,6 +59,9 @@ impl<'a> Trial<'a> {
                 self.find_best()?;
                 if self.parties[0].side.answer.status != Status::Unsatisfiable {
                     self.keep_to_optimum();
+                    // A certificate may have spared the other engine the optimum.
+                    let [own, other] = self.parties.each_mut().map(|party| &mut party.side.answer);
+                    (other.status, other.objective, other.bound) = (own.status, own.objective, own.bound);
                     self.go_through_solutions()?;
                 }
             }
@@ -64,15 +85,19 @@ impl<'a> Trial<'a> {
     }
 
     fn find_best(&mut self) -> Result<(), End> {
-        side_by_side(&mut self.parties, Party::find_best, Party::find_best)?;
+        let ((), backing) =
+            or_certificate(&mut self.parties, self.patience, |()| (), Party::find_best, Party::find_best)?;
         self.evidence = Some(Evidence::Answers);
+        if let Backing::Certificate(certificate) = backing {
+            (self.evidence, self.certificate) = (Some(Evidence::Certificate), Some(*certificate));
+        }
         self.truth = brute::try_all(&self.solver, self.solver.flat().objective.is_some())?;
         self.compare_best()
     }
 
     /// Every solution here has been judged, so whoever has the worse one is wrong.
     fn compare_best(&self) -> Result<(), End> {
-        let sides = self.parties.iter().map(|party| &party.side);
+        let sides = self.parties.iter().map(|party| &party.side).filter(|side| side.answer.complete);
         let mut claims: Vec<_> =
             sides.map(|side| (side.engine, side.solution.clone(), side.answer.objective)).collect();
         if let Some(truth) = &self.truth {
@@ -93,19 +118,27 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// The first engine counts while the other starts to list. If the count is large, the other counts instead.
+    /// The first engine counts while the other starts to list. If the count is large or the listing slow, the other
+    /// counts instead.
     fn go_through_solutions(&mut self) -> Result<(), End> {
         let by_class = self.solver.options().up_to_symmetry;
         // Only a listing gives the SAT engine's classes.
         let most = if by_class { u64::MAX } else { MOST_LISTED };
-        let is_too_many = OnceLock::new();
-        let listing = self.parties[1].solver.options().settings.stop.child();
+        let (must_count, listing) = (OnceLock::new(), self.parties[1].stop().child());
+        let give_up_listing = || {
+            _ = must_count.set(());
+            listing.raise();
+        };
+        let hurry = |listed: &Option<(Digest, Answer)>| {
+            if !by_class && listed.as_ref().is_some_and(|listed| listed.1.at_least >= FEWEST_COUNTED.into()) {
+                give_up_listing();
+            }
+        };
         let own = |party: &mut Party<'_>| {
             let counted = party.count()?;
             if !by_class && counted.0.at_least > most.into() {
-                _ = is_too_many.set(());
-                listing.raise();
-                return party.stand_by(counted).map(|()| None);
+                give_up_listing();
+                return party.stand_by(counted, MOST_SHOWN).map(|()| None);
             }
             let digest = party.list(most, None);
             if party.side.answer.at_least > most.into() {
@@ -118,39 +151,52 @@ impl<'a> Trial<'a> {
         let other = |party: &mut Party<'_>| {
             let before = party.side.clone();
             match party.list(u64::MAX, Some(&listing)) {
-                Err(End::Failed(Error::Stopped(Stopped))) if is_too_many.get().is_some() => {
+                Err(End::Failed(Error::Stopped(Stopped))) if must_count.get().is_some() => {
                     party.side = before;
                     let counted = party.count()?;
-                    party.stand_by(counted).map(|()| None)
+                    party.stand_by(counted, 0).map(|()| None)
                 }
                 digest => digest.map(Some),
             }
         };
-        let (Some((own, counted)), Some(other)) = side_by_side(&mut self.parties, own, other)? else {
-            self.evidence = Some(Evidence::Counts);
-            return self.compare_counts();
-        };
-
-        self.evidence = Some(Evidence::Sets);
+        let (listed, backing) = or_certificate(&mut self.parties, self.patience, hurry, own, other)?;
+        let (own, counted) = listed.unzip();
         if self.solver.flat().objective.is_none() {
             self.truth = brute::try_all(&self.solver, false)?;
         }
-        compare_sets(&self.parties, &[own, other], self.truth.as_ref())?;
-        if by_class {
-            side_by_side(&mut self.parties, Party::count_classes, Party::count_classes)?;
+        match (own, backing) {
+            (_, Backing::Certificate(certificate)) => {
+                (self.evidence, self.certificate) = (Some(Evidence::Certificate), Some(*certificate));
+                self.compare_best()?;
+            }
+            (Some(own), Backing::Second(Some(other))) => {
+                self.evidence = Some(Evidence::Sets);
+                compare_sets(&self.parties, &[own, other], self.truth.as_ref())?;
+                if by_class {
+                    side_by_side(&mut self.parties, Party::count_classes, Party::count_classes)?;
+                }
+            }
+            (_, Backing::Second(_)) => {
+                self.evidence = Some(Evidence::Counts);
+                self.compare_counts()?;
+            }
         }
+        self.fast_count = counted;
         let listed = &self.parties[0].side.answer.at_least;
-        let Answer { method, at_least, .. } = self.fast_count.insert(counted);
-        if at_least != listed {
-            return disagree(format!("both engines list {listed}, but the count by {method} is {at_least}"), None);
+        match &self.fast_count {
+            Some(Answer { method, at_least, .. }) if at_least != listed => {
+                disagree(format!("the listing has {listed}, but the count by {method} is {at_least}"), None)
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     fn compare_counts(&self) -> Result<(), End> {
         let sides = self.parties.each_ref().map(|party| &party.side);
         if sides[0].answer.count == sides[1].answer.count {
-            return Ok(());
+            let (count, truth) = (&sides[0].answer.at_least, self.truth.as_ref().map(|truth| truth.solutions.len()));
+            let Some(truth) = truth.filter(|&truth| *count != truth.into()) else { return Ok(()) };
+            return disagree(format!("both engines count {count}, but {EVALUATOR} finds {truth}"), None);
         }
         let [own, other] =
             sides.map(|side| format!("{} counts {} by {}", side.engine, side.answer.at_least, side.answer.method));

@@ -153,7 +153,7 @@ fn aim_at_hardest_row(program: &mut Program) -> Option<(usize, bool)> {
 
 /// Equations that define `goal` and then its terms, as rows and columns. With those in the basis, the costs lie on the
 /// columns that are chosen; otherwise nearly all would be 0, and the simplex method would wander.
-fn definitions(Program { rows, columns, .. }: &Program, goal: usize) -> Vec<(usize, usize)> {
+pub(super) fn definitions(Program { rows, columns, .. }: &Program, goal: usize) -> Vec<(usize, usize)> {
     let mut unused = (0..rows.len()).filter(|&row| rows[row].least == rows[row].most).collect_vec();
     let mut define = |column: usize| {
         let has_it = |&row: &usize| rows[row].terms.binary_search_by_key(&(column as u32), |term| term.0).is_ok();

@@ -4,13 +4,15 @@
 
 mod linear;
 mod simplex;
+mod tableau;
 mod tour;
 mod tour_search;
 mod weighing;
 
 use bezzel_model::flat::{Objective, Sense};
 
-pub(crate) use self::weighing::Weighing;
+pub(crate) use self::tableau::Tableau;
+pub(crate) use self::weighing::{Weighing, refuting_multipliers};
 use crate::core::builder::Builder;
 use crate::facts::Facts;
 

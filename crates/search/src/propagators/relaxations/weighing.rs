@@ -4,6 +4,7 @@
 //! rows have no solution even in fractions, then what they lack at the least-squares point is a set of weights
 //! (Farkas's lemma). Accelerated descent (Beck and Teboulle 2009) nears that point, at one pass over the terms a step.
 
+use bezzel_model::engine::Stop;
 use bezzel_model::flat::Lit;
 use itertools::izip;
 
@@ -81,6 +82,14 @@ impl<'a> Weighing<'a> {
         }
         false
     }
+}
+
+/// A multiplier for each row, such that their total cannot be met, if so many `steps` find them.
+pub(crate) fn refuting_multipliers(program: Program, steps: usize, stop: &Stop) -> Option<Vec<f64>> {
+    let mut descent = Descent::new(program);
+    let rounds = steps / (64 + descent.terms.len() + descent.place.len());
+    let is_refuted = (0..rounds).take_while(|_| !stop.is_raised()).find_map(|_| descent.step())?;
+    is_refuted.then_some(descent.multipliers)
 }
 
 /// A row over its greatest coefficient, in which each variable is then made to run from 0 to 1.

@@ -135,11 +135,12 @@ fn describe_conflict(report: &mut Report, instance: &Instance, conflict: &Confli
     if shown < size {
         report.text += &overflow(size);
     }
-    report.text.extend(conflict.parity.iter().map(|argument| format!("\n{argument}\n")));
+    report.text.extend(conflict.parity.iter().chain(&conflict.weights).map(|words| format!("\n{}\n", one_line(words))));
     report.notes.extend(conflict.limit.iter().map(|limit| format!("{limit}\n")));
     report.set("conflict", entries);
     report.set("minimal", conflict.is_minimal);
     report.set("parity", conflict.parity.clone());
+    report.set("weights", conflict.weights.clone());
 }
 
 /// A loop value. A long list, such as a row of a grid, is known by its ends.

@@ -12,7 +12,7 @@ use bezzel::Error;
 
 pub use self::batch::{Batch, open_problem};
 pub use self::news::News;
-pub use self::run::{Case, Format, Job, Run, perform};
+pub use self::run::{CERTIFICATE_FILE, Case, Format, Job, Run, perform};
 use crate::options::{Common, Input};
 use crate::report::{Exit, Frame, Layout};
 use crate::session::{Session, supervise};

@@ -21,6 +21,9 @@ use crate::session::{Session, Watch};
 /// A run out of turn holds back this much output, and then waits for its turn.
 const HELD_BYTES: usize = 1 << 18;
 
+/// The file in the folder of `--proof` that takes a certificate.
+pub const CERTIFICATE_FILE: &str = "proof.cert";
+
 /// What a command does in each run.
 pub type Job<'a> = dyn Fn(&mut Run<'_>) -> Result<Report, Error> + Sync + 'a;
 
@@ -146,16 +149,17 @@ impl Run<'_> {
         }
         self.reserve("--proof", &folder)?;
         let [formula, refutation] = Proof::paths(&folder);
-        for path in [&formula, &refutation] {
+        let certificate = folder.join(CERTIFICATE_FILE);
+        for path in [&formula, &refutation, &certificate] {
             if folder.exists() { self.will_write("--proof", Some(path)) } else { self.reserve("--proof", path) }?;
         }
-        *lock(&self.watch.owed_proof) = Some(refutation);
+        *lock(&self.watch.owed_proof) = vec![refutation, certificate];
         Ok(())
     }
 
-    /// Notes that the proof in the run's folder is its own.
-    pub fn keep_proof(&self) {
-        *lock(&self.watch.owed_proof) = None;
+    /// Notes that this proof in the run's folder is its own.
+    pub fn keep_proof(&self, path: &Path) {
+        lock(&self.watch.owed_proof).retain(|owed| owed != path);
     }
 
     /// Says that exit code 0 vouches for something, and so must not follow when a closed pipe cuts the work short.

@@ -36,8 +36,8 @@ pub struct Watch {
     pub frame: Frame,
     /// Whether the run must be waited for once it has units of work.
     pub keeps_units: AtomicBool,
-    /// Where the run's proof belongs, until it is there.
-    pub owed_proof: Mutex<Option<PathBuf>>,
+    /// Where the run's proof belongs, in each of its forms, but for the one that it has written.
+    pub owed_proof: Mutex<Vec<PathBuf>>,
     halted: OnceLock<(Cause, Instant)>,
     reporter: OnceLock<Reporter>,
     amendment: Mutex<Option<Amendment>>,
@@ -90,10 +90,8 @@ impl Watch {
 
     /// The run's last output. If it has a result without its proof, an earlier run's proof must not pass for that.
     pub fn render(&self, end: Result<Report, Error>) -> Output {
-        let end = end.and_then(|report| match lock(&self.owed_proof).take() {
-            Some(path) => withdraw(&path).map(|()| report).map_err(|cause| Error::file("remove", &path, cause)),
-            None => Ok(report),
-        });
+        let remove = |path: PathBuf| withdraw(&path).map_err(|cause| Error::file("remove", &path, cause));
+        let end = end.and_then(|report| lock(&self.owed_proof).drain(..).try_for_each(remove).map(|()| report));
         self.frame.render(end, self.cause())
     }
 

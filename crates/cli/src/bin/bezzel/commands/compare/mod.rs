@@ -7,7 +7,7 @@ mod watcher;
 use std::path::PathBuf;
 
 use bezzel::render::plain;
-use bezzel::{Comparison, Contest, Error, Evidence, Flaw, Scope, Side, Solution, Status, Verdict};
+use bezzel::{Certified, Comparison, Contest, Error, Evidence, Flaw, Scope, Side, Solution, Status, Verdict};
 use serde_json::{Map, Value, json};
 
 use self::plot::Plot;
@@ -17,7 +17,7 @@ use super::check::flaw_json;
 use crate::options::{Common, EngineName, Input, Solving};
 use crate::picture::svg_path;
 use crate::printer::mark_unshown;
-use crate::proof::with_proof;
+use crate::proof::{with_certificate, with_proof};
 use crate::report::{Column, Exit, Layout, Report, Times};
 use crate::runs::{self, Batch, Run};
 use crate::words::{self, counted};
@@ -98,13 +98,23 @@ impl Compare {
             () if self.all || self.solving.up_to_symmetry || solver.flat().objective.is_none() => Scope::Solutions,
             () => Scope::Optimum,
         };
-        let contest = Contest::new(self.solving.engine(EngineName::Sat), scope);
+        let mut contest = Contest::new(self.solving.engine(EngineName::Sat), scope);
+        if self.solving.proof.is_some() {
+            // More programs can check a refutation than a certificate, so that is worth a longer wait.
+            contest.patience *= 5;
+        }
         let comparison = watch(run, &solver, contest)?;
         run.wrap_up();
         plot.inspect(|plot| plot.add(run, &comparison));
         let report = self.report(run, &comparison, scope)?;
-        match comparison.verdict {
-            Verdict::Agree => with_proof(report, run, &self.solving, &solver, &comparison.sides[1].answer),
+        let answer = &comparison.sides[0].answer;
+        let certificate =
+            comparison.certificate.as_ref().filter(|_| matches!(comparison.evidence, Some(Evidence::Certificate)));
+        match (&comparison.verdict, certificate.zip(self.solving.proof.as_deref())) {
+            (Verdict::Agree, Some((certified, folder))) => {
+                with_certificate(report, run, folder, &solver, answer, certified)
+            }
+            (Verdict::Agree, None) => with_proof(report, run, &self.solving, &solver, answer),
             _ => Ok(report),
         }
     }
@@ -135,6 +145,10 @@ impl Compare {
         report.set("assignments_tried", comparison.assignments_tried);
         report.set("assignments_sampled", comparison.assignments_sampled);
         report.set("evidence", comparison.evidence.as_ref().map(evidence_name));
+        if let Some(certificate) = comparison.certificate.as_ref().map(Certified::certificate) {
+            let (kind, premises, cases) = (certificate.kind(), certificate.premises.len(), certificate.cases());
+            report.set("certificate", json!({ "kind": kind, "premises": premises, "cases": cases }));
+        }
         if let Some(Evidence::Parts { parts, solutions }) = comparison.evidence {
             report.set("parts", parts);
             report.set("solutions_covered", solutions);
@@ -205,6 +219,14 @@ impl Compare {
             (_, None, Some(optimum)) if scope == Scope::Optimum => format!("agree: the optimum is {optimum}\n"),
             (_, None, _) => "agree: there is a solution\n".into(),
         };
+        if let Some(certificate) = comparison.certificate.as_ref().map(Certified::certificate) {
+            let by = match certificate.cases() {
+                1 => certificate.kind().into(),
+                cases => format!("a relaxation in {cases} cases"),
+            };
+            let what = if answer.objective.is_some() { "the optimum" } else { "that" };
+            text += &format!("  SAT was slow, so the checker confirmed {what} from a certificate, by {by}\n");
+        }
         if let Some(assignments) = comparison.assignments_tried {
             text += &format!("  trying {} confirms it\n", counted(assignments, "assignment"));
         }
@@ -223,6 +245,7 @@ fn evidence_name(evidence: &Evidence) -> &'static str {
         Evidence::Answers => "answers",
         Evidence::Sets => "sets",
         Evidence::Counts => "counts",
+        Evidence::Certificate => "certificate",
         Evidence::Parts { .. } => "parts",
     }
 }

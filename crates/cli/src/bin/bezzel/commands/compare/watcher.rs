@@ -63,11 +63,13 @@ impl Watcher<'_> {
             let needs = left(search).map(|left| format!(" for another {}", words::seconds(left))).unwrap_or_default();
             return Some(format!("the search engine is still counting{needs}, and SAT is usually far slower"));
         }
+        // A slow listing soon gives way to a count.
+        sat.task.as_ref().filter(|task| task.0 == Task::Counting)?;
         match (&search.counted, left(sat)) {
             (_, Some(left)) if left > LONG_WAIT => Some(format!("SAT needs about {} more", words::seconds(left))),
             // What memo can count falls into independent parts, which the SAT engine's counter finds too.
             (Some((count, method)), _) if *method != Method::Memo.name() && *count > MANY_SOLUTIONS.into() => {
-                sat.task.as_ref().map(|_| format!("SAT may have to go through {count} solutions"))
+                Some(format!("SAT may have to go through {count} solutions"))
             }
             _ => None,
         }

@@ -1,0 +1,60 @@
+//! A program in the simplex method, for a caller that keeps the columns' bounds itself.
+
+use bezzel_model::flat::Objective;
+
+use super::cost_sign;
+use super::linear::definitions;
+use super::simplex::Simplex;
+use crate::facts::{Column, Program};
+use crate::tuning;
+
+pub(crate) struct Tableau {
+    simplex: Simplex,
+    /// What each row is multiplied by.
+    scales: Vec<f64>,
+    /// The objective's column, and whether less of it is better.
+    goal: Option<(usize, bool)>,
+    /// For each row, its part in the last proof of a bound, or of there being no solution.
+    pub multipliers: Vec<f64>,
+}
+
+impl Tableau {
+    /// The program, if it has columns and fits a dense tableau.
+    pub fn new(program: &Program, objective: Option<Objective>) -> Option<Self> {
+        let (rows, width) = (&program.rows, program.columns.len());
+        (width > 0 && rows.len() * width <= tuning::LARGE_TABLE).then_some(())?;
+        let goal = objective.and_then(|objective| {
+            Some((program.columns.get_index_of(&Column::Var(objective.value.var))?, cost_sign(objective) > 0))
+        });
+        let (mut entries, mut scales) = (vec![0.0; (rows.len() + 1) * width], Vec::new());
+        for (row, entries) in rows.iter().zip(entries.chunks_mut(width)) {
+            let scale = 1.0 / row.terms.iter().map(|term| term.1.abs()).max().unwrap_or(1) as f64;
+            row.terms.iter().for_each(|&(column, factor)| entries[column as usize] = factor as f64 * scale);
+            scales.push(scale);
+        }
+        goal.inspect(|&(column, minimises)| entries[rows.len() * width + column] = if minimises { 1.0 } else { -1.0 });
+        let mut simplex = Simplex::new(entries, width, goal.map_or(Vec::new(), |goal| definitions(program, goal.0)));
+        for (place, (row, scale)) in rows.iter().zip(&scales).enumerate() {
+            simplex.bounds[width + place] = (row.least as f64 * scale, row.most as f64 * scale);
+        }
+        Some(Self { simplex, multipliers: vec![0.0; rows.len()], scales, goal })
+    }
+
+    /// Solves the program within the columns' bounds, in at most so many pivots, and returns the steps taken.
+    pub fn solve(&mut self, bounds: &[(i64, i64)], most_pivots: usize) -> usize {
+        bounds.iter().zip(&mut self.simplex.bounds).for_each(|(&(low, high), own)| *own = (low as f64, high as f64));
+        if let Some((column, minimises)) = self.goal {
+            // The objective's better end must not bind, or all solutions that reach it would look alike.
+            let (low, high) = &mut self.simplex.bounds[column];
+            *if minimises { low } else { high } = if minimises { -1e11 } else { 1e11 };
+        }
+        let steps = self.simplex.solve(most_pivots, &mut self.multipliers);
+        self.multipliers.iter_mut().zip(&self.scales).for_each(|(multiplier, scale)| *multiplier *= scale);
+        steps
+    }
+
+    /// The last solution, which starts with the columns' values.
+    pub fn values(&self) -> &[f64] {
+        &self.simplex.values
+    }
+}
