@@ -1,9 +1,10 @@
 //! One engine's runs in a comparison, with the evaluator's check of each solution.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bezzel_model::certificate::Fault;
-use bezzel_model::engine::{Method, Question, Stop, Stopped};
+use bezzel_model::engine::{Ledger, Method, Question, Stop, Stopped};
 use bezzel_model::flat::FlatModel;
 
 use super::contest::{Spectator, Task};
@@ -166,9 +167,14 @@ impl<'a> Party<'a> {
         keep_if_least(&mut self.samples, hash, values);
     }
 
+    /// Tells the spectator of a task, and returns its ledger.
+    pub fn announce(&self, task: Task) -> Option<Arc<dyn Ledger>> {
+        self.spectator?.begin(self.place, task)
+    }
+
     /// Does a task on the side's answer, under the clock and the spectator's eye.
     pub fn work<T>(&mut self, task: Task, work: impl FnOnce(&Solver, &mut Answer) -> Result<T, End>) -> Result<T, End> {
-        let ledger = self.spectator.and_then(|spectator| spectator.begin(self.place, task));
+        let ledger = self.announce(task);
         let start = cfg!(feature = "host").then(Instant::now);
         let result = work(&self.solver.adjusted(|options| options.settings.ledger = ledger), &mut self.side.answer);
         self.side.time += start.map_or(Duration::ZERO, |start| start.elapsed());

@@ -40,8 +40,10 @@ pub(super) fn check(parties: &mut [Party<'_>; 2]) -> Result<Evidence, End> {
     let units = std::mem::take(&mut regions.regions);
     let mut random = Rng::with_seed(parties[0].solver.options().settings.seed);
     let mut covered = FxHashSet::default();
-    for part in 0..PARTS {
-        let draws = if part % 4 == 0 { 1 } else { DRAWS.min(units.len()) };
+    let ledger = parties[1].announce(Task::Listing);
+    ledger.iter().for_each(|ledger| ledger.begin(PARTS));
+    for number in 0..PARTS {
+        let draws = if number % 4 == 0 { 1 } else { DRAWS.min(units.len()) };
         let (unit, flat, centre) = draw(&parties[0].solver, &regions, &units, draws, &mut random)?;
         let Part { lits, solutions } = grow(&parties[1], &flat, &centre, &mut random)?;
         let own = lits.into_iter().sorted().map(|lit| regions.place_of(lit.into()));
@@ -49,6 +51,7 @@ pub(super) fn check(parties: &mut [Party<'_>; 2]) -> Result<Evidence, End> {
         if !regions.regions.contains(&part) {
             regions.regions.push(part);
         }
+        ledger.iter().for_each(|ledger| ledger.finish(number, &solutions.len().into()));
         for (hash, values) in solutions {
             covered.insert(hash);
             parties[1].sample(hash, &values);
