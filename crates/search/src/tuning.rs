@@ -1,59 +1,149 @@
-//! The tuned numbers.
+//! The tuned numbers. None of them can change an answer.
+//!
+//! Each was timed at a quarter and at four times its value, on one thread of a Zen 5, on the models that it names. They
+//! are bundled problems, or rows of `tests/benchmarks`. `(1.7, 1.0)` gives those two times over the usual one, and *flat*
+//! means that all lay within 15% of it. Work is in the units of `support/work.rs`, roughly nanoseconds. What one
+//! operation costs is stated beside its code.
+//!
+//! A checkpoint of format 1 is read by splitting its count again as version 0.1.0 did. So copy a number into
+//! `plan/format1.rs` before changing it, if it shapes the split of a kernel, of signs or of a listing.
 
-pub(crate) const SMALL_TABLE: usize = 1 << 12;
-pub(crate) const MEDIUM_TABLE: usize = 1 << 18;
-pub(crate) const LARGE_TABLE: usize = 1 << 22;
-pub(crate) const MOST_STEPS: usize = 1 << 24;
-pub(crate) const PIVOTS_PER_NODE: usize = 50;
-pub(crate) const SHARES: [f64; 4] = [1.0 / 256.0, 1.0 / 64.0, 1.0 / 8.0, 1.0];
-pub(crate) const BRIEF: f64 = 1e6;
-pub(crate) const LONG: f64 = 20e6;
-pub(crate) const RISKED: f64 = 8e9;
-pub(crate) const LONGEST_UNIT: f64 = 2e9;
-pub(crate) const ENDLESS_LISTING: f64 = 1e14;
-pub(crate) const SET_UP_SHARE: f64 = 1.0 / 25.0;
-pub(crate) const PART_SHARE: f64 = 0.05;
-pub(crate) const SKETCH_SHARE: f64 = 1.0 / 8.0;
-pub(crate) const PROBING_SHARE: f64 = 0.002;
-pub(crate) const FEWEST_PROBES: usize = 12;
-pub(crate) const LOPSIDED: f64 = 100.0;
-pub(crate) const CHECK: f64 = 10.0;
-pub(crate) const SHARING: f64 = 48.0;
-pub(crate) const FIRST_REDUCTION: u64 = 1000;
-pub(crate) const USELESS_GLUE: u64 = 28;
-pub(crate) const RESTART_UNIT: u64 = 128;
-pub(crate) const SOLO: f64 = 6e6;
-pub(crate) const SOLO_FAILURES: u64 = 256;
-pub(crate) const FIRST_ROUND: u64 = 1 << 18;
-pub(crate) const LONGEST_ROUND: u64 = 1 << 24;
-pub(crate) const HORIZON: f64 = 128.0;
-pub(crate) const DIVE_UNIT: u64 = 32;
-pub(crate) const FEWEST_SWAPPED: usize = 40;
+// A cap on a size is a small multiple of one of these. All are flat on 14 queens, hardin-range-8, star-battle-10,
+// knapsack-30x5, quasigroup-30-12, jobshop-10x10, a tour of 40 and killer-sudoku: they only keep vast inputs in bounds.
+
+/// What may be gone through for each item of another list.
 pub(crate) const SHORT_LIST: usize = 64;
+/// What may be gone through at each node of a search.
 pub(crate) const MEDIUM_LIST: usize = 256;
+/// What may be gone through in pairs.
 pub(crate) const LONG_LIST: usize = 1024;
-pub(crate) const ACTIVITY_GROWTH: f64 = 1.0 / 0.95;
-pub(crate) const GUIDED_CONFLICTS: u32 = 24;
-pub(crate) const GUIDE_PERCENT: u64 = 40;
-pub(crate) const GUIDE_UPDATES: u32 = 2;
-pub(crate) const GUIDE_BATCHES: usize = 50;
-pub(crate) const CORE_GLUE: u32 = 2;
-pub(crate) const GOOD_GLUE: u32 = 6;
-pub(crate) const CREEP_ROUNDS: u32 = 4;
-pub(crate) const BATCH_PLANES: usize = 384;
-pub(crate) const KERNEL_BATCH: usize = 128;
-pub(crate) const START_CANDIDATES: usize = 4;
+/// A table that each constraint may have.
+pub(crate) const SMALL_TABLE: usize = 1 << 12;
+/// A table that takes about a millisecond to fill.
+pub(crate) const MEDIUM_TABLE: usize = 1 << 18;
+/// The largest table that a short cut builds.
+pub(crate) const LARGE_TABLE: usize = 1 << 22;
+/// The steps of the longest analysis.
+pub(crate) const MOST_STEPS: usize = 1 << 24;
+
+// The planner.
+
+/// Work that nobody notices. 10 queens (1.1, 1.2), 14 queens (0.9, 1.2).
+pub(crate) const BRIEF: f64 = 1e6;
+/// The most that one forecast takes. Hidato (2.5, 1.0), partitions-100 (0.8, 1.8).
+pub(crate) const LONG: f64 = 20e6;
+/// The stake of a task whose end is not in sight, before the forecast method starts. Flat on partitions-100 and
+/// alternating-15.
+pub(crate) const RISKED: f64 = 8e9;
+/// The share of the work for each `Prospect`. The first is flat on 15 queens and costas-10, and the second on schur-45
+/// and domination-8. The third: young-word-7 (20, 0.8), pentomino-strip-10 (8.9, 1.1).
+pub(crate) const SHARES: [f64; 4] = [1.0 / 256.0, 1.0 / 64.0, 1.0 / 8.0, 1.0];
+/// The share of a forecast that may go into setting up a better method. Pentomino-4x15 (1.4, 1.0).
+pub(crate) const SET_UP_SHARE: f64 = 1.0 / 25.0;
+/// What the first, rough forecast of a cover counts for. Pentomino-strip-10 (3.7, 1.1).
+pub(crate) const SKETCH_SHARE: f64 = 1.0 / 8.0;
+/// The share of the usual planning that each part of a divided count repeats, so that 20 parts plan as much as one
+/// whole count. Not timed.
+pub(crate) const PART_SHARE: f64 = 0.05;
+/// The share of a forecast that goes into its probes. Flat on pentomino-4x15, latin-squares-7 and 14 queens.
+pub(crate) const PROBING_SHARE: f64 = 0.002;
+/// Pentomino-4x15 (1.1, 1.8).
+pub(crate) const FEWEST_PROBES: usize = 12;
+/// Flat on latin-squares-7 and pentomino-4x15.
 pub(crate) const MOST_PROBES: usize = 2000;
-pub(crate) const SHORT_UNIT: f64 = 4e4;
-pub(crate) const LONG_UNIT: f64 = 1e10;
-pub(crate) const MOST_UNITS: f64 = 5e5;
-pub(crate) const SPLIT_STEPS: f64 = 3e4;
-pub(crate) const OPENING_STEPS: u64 = 1 << 19;
-pub(crate) const FEW_FOUND: usize = 2;
-pub(crate) const HUNT_SHARE: f64 = 1.0 / 16.0;
-pub(crate) const SHORT_SUM: usize = 4;
-pub(crate) const LONG_SUM: usize = 24;
-pub(crate) const CAGE_VALUES: i64 = 12;
-pub(crate) const KICKS_PER_PLACE: usize = 3;
-pub(crate) const SET_UP_STEPS: u64 = 32;
+/// How far the forecast of a lopsided tree is taken to fall short. Flat on alternating-15 and partitions-100.
+pub(crate) const LOPSIDED: f64 = 100.0;
+/// The partial solutions for each state at which a frontier's own forecast is trusted. Flat on star-battle-10,
+/// pentomino-strip-10, young-word-7 and magic-square-4.
+pub(crate) const SHARING: f64 = 48.0;
+/// The work of checking one constraint on a solution. Flat on 14 queens with a side constraint.
+pub(crate) const CHECK: f64 = 10.0;
+/// The work of looking at a pair of options while recognising a cover. Not timed.
 pub(crate) const PAIR: f64 = 8.0;
+/// The steps of setting up each term of a program. Flat on hidato and roster-wishes.
+pub(crate) const SET_UP_STEPS: u64 = 32;
+/// A listing of more work than this, which is a day's, is never seen to its end. Not timed.
+pub(crate) const ENDLESS_LISTING: f64 = 1e14;
+
+// Listing and counting.
+
+/// The steps of a listing's first turn. Flat on 12 queens, hidato and killer-sudoku.
+pub(crate) const OPENING_STEPS: u64 = 1 << 19;
+/// A turn that finds no more solutions than this has gone badly. Killer-sudoku (1.0, 1.3).
+pub(crate) const FEW_FOUND: usize = 2;
+/// The share of a listing's forecast that goes into hunting its first solutions. Flat on hidato, killer-sudoku and
+/// slitherlink.
+pub(crate) const HUNT_SHARE: f64 = 1.0 / 16.0;
+/// The steps of the backtracker's shortest unit. Flat on 12 queens and magic-square-4.
+pub(crate) const SHORT_UNIT: f64 = 4e4;
+/// The steps that splitting may take for each unit. Flat on the same.
+pub(crate) const SPLIT_STEPS: f64 = 3e4;
+/// The steps of the backtracker's longest unit, which bound what a killed count loses. Not timed.
+pub(crate) const LONG_UNIT: f64 = 1e10;
+/// The most units of the backtracker, which bound the size of a checkpoint. Not timed.
+pub(crate) const MOST_UNITS: f64 = 5e5;
+/// The work of the longest unit of the kernel or of signs, for the same reason. Not timed.
+pub(crate) const LONGEST_UNIT: f64 = 2e9;
+/// The steps in a batch of the kernel, where nodes are small. It sizes arrays, and is not timed.
+pub(crate) const KERNEL_BATCH: usize = 128;
+/// The planes that a batch's nodes stay within, to keep in the nearest cache. Flat on pentomino-4x15 and
+/// latin-squares-7.
+pub(crate) const BATCH_PLANES: usize = 384;
+/// The items that are tried for the next choice up to symmetry. Latin-squares-7 (1.0, 0.4), 15 queens (1.0, 1.1).
+pub(crate) const START_CANDIDATES: usize = 4;
+
+// Finding and optimising. The time to a first solution is partly luck, most of all on quasigroup-30-11.
+
+/// The work that the first strategy does alone. Flat on 1000 queens, jobshop-10x10, langford-100 and knapsack-30x5.
+pub(crate) const SOLO: f64 = 6e6;
+/// The failures that it must meet as well. Quasigroup-30-12 (1.0, 1.6).
+pub(crate) const SOLO_FAILURES: u64 = 256;
+/// The steps of the first round. Flat on jobshop-10x10, knapsack-30x5 and quasigroup-30-12.
+pub(crate) const FIRST_ROUND: u64 = 1 << 18;
+/// The steps of the longest round. Flat on schur-45 and domination-8.
+pub(crate) const LONGEST_ROUND: u64 = 1 << 24;
+/// A search's end is in sight if it is less than this many times its past work ahead. Flat on golomb-9 and domination-8.
+pub(crate) const HORIZON: f64 = 128.0;
+/// The failures of the shortest dive. Langford-100 (1.8, 0.8).
+pub(crate) const DIVE_UNIT: u64 = 32;
+/// The fewest variables that local search takes on. Magic-square-8 (1.1, 1.5).
+pub(crate) const FEWEST_SWAPPED: usize = 40;
+/// The pivots of the simplex method at a node. Flat on knapsack-30x5, roster-wishes and domination-8.
+pub(crate) const PIVOTS_PER_NODE: usize = 50;
+/// The kicks of the search for a good tour, for each place. Flat on a tour of 40.
+pub(crate) const KICKS_PER_PLACE: usize = 3;
+
+// Learning.
+
+/// The conflicts of the shortest run between restarts. Jobshop-10x10 (1.2, 1.0), flat on schur-45.
+pub(crate) const RESTART_UNIT: u64 = 128;
+/// Each conflict counts this much more than the last. For the excess over 1: jobshop-10x10 (0.9, 1.2).
+pub(crate) const ACTIVITY_GROWTH: f64 = 1.0 / 0.95;
+/// The conflicts before learned clauses are first dropped. Flat on schur-45 and killer-sudoku.
+pub(crate) const FIRST_REDUCTION: u64 = 1000;
+/// Clauses of this glue are kept for good. Flat on schur-45.
+pub(crate) const CORE_GLUE: u32 = 2;
+/// Clauses of this glue get a longer grace. Flat on schur-45.
+pub(crate) const GOOD_GLUE: u32 = 6;
+/// Learning gets less work once its clauses have this glue on average. Schur-45 (0.6, 1.0), flat on golomb-9.
+pub(crate) const USELESS_GLUE: u64 = 28;
+/// The conflicts of a run that belief propagation leads. Quasigroup-30-11 (0.1, 1.3), flat on quasigroup-30-12.
+pub(crate) const GUIDED_CONFLICTS: u32 = 24;
+/// The most of the learner's work that it takes, in percent. Quasigroup-30-11 (1.4, 1.0).
+pub(crate) const GUIDE_PERCENT: u64 = 40;
+/// Its updates between batches of decisions. Quasigroup-30-12 (1.1, 1.3).
+pub(crate) const GUIDE_UPDATES: u32 = 2;
+/// The most batches in which it decides all variables. Quasigroup-30-12 (1.5, 3.0).
+pub(crate) const GUIDE_BATCHES: usize = 50;
+
+// Propagation.
+
+/// In an equation of at most this many terms, the last two mirror each other's holes. Costas-10 (1.7, 1.0),
+/// magic-square-4 (1.4, 1.0).
+pub(crate) const SHORT_SUM: usize = 4;
+/// A sum of more terms than this keeps a running total. Flat on magic-sequence-500, knapsack-30x5 and roster-wishes.
+pub(crate) const LONG_SUM: usize = 24;
+/// The neighbouring values of a sum over different digits, all of whose subsets are gone through. Not timed.
+pub(crate) const CAGE_VALUES: i64 = 12;
+/// The looks at one long fixpoint after which its bounds are taken to creep. Not timed.
+pub(crate) const CREEP_ROUNDS: u32 = 4;
