@@ -29,6 +29,7 @@ mod sat_solvers;
 mod series;
 mod showing;
 mod solving;
+mod spelling;
 mod stored;
 mod structures;
 mod support;

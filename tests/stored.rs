@@ -5,13 +5,14 @@ use serde_json::Value;
 use crate::support::{Ran, Scratch, root};
 
 /// Each checkpoint of format 1, with the arguments that it was made with, and the count.
-const SHORT: [(&str, &str, u64); 10] = [
+const SHORT: [(&str, &str, u64); 11] = [
     ("kernel-finished", "queens.toml -p n=15", 2_279_184),
     ("backtrack-finished", "costas-array.toml -p n=10", 2160),
     ("memo-finished", "kings.toml -p n=8", 1_355_115_601),
     ("kernel-two-parts", "queens-and-more.toml -p n=16", 6 * 14_772_512),
     ("kernel-large-group", "latin-squares.toml -p n=7", 16_942_080),
     ("kernel-tiling", "tiling-by-cell.toml -p h=5 -p w=12", 4040),
+    ("kernel-switched", "queens-switched.toml -p n=15 --method kernel", 2_279_184),
     ("signs-two-parts", "langford-and-more.toml -p n=15", 3 * 79_619_280),
     ("signs-classes", "langford.toml -p n=15 --up-to-symmetry", 39_809_640),
     ("backtrack-short", "costas-array.toml -p n=11", 4368),

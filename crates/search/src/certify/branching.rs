@@ -8,18 +8,19 @@ use bezzel_model::flat::{Constraint, Lit, View};
 use super::premises::{PRECISION, Premises};
 use crate::facts::Column;
 use crate::propagators::relaxations::Tableau;
+use crate::tuning;
 
 /// The simplex method's steps and the terms weighed, over all cases: a few seconds.
-const MOST_WORK: usize = 1 << 32;
+const MOST_WORK: usize = tuning::MOST_STEPS * 255;
 /// The steps of a certificate, which must fit in memory, and the depth of its tree.
-const MOST_STEPS: usize = 1 << 20;
-const MOST_DEPTH: usize = 1 << 10;
+const MOST_STEPS: usize = tuning::LARGE_TABLE / 4;
+const MOST_DEPTH: usize = tuning::LONG_LIST;
 /// A value this near an integer counts as one.
 const TOLERANCE: f64 = 1e-6;
 
 /// The steps that refute the model, unless its premises are too weak or the work too much.
 pub(super) fn refute(premises: &mut Premises<'_>, stop: &Stop) -> Result<Option<Vec<Step>>, Stopped> {
-    let Some(tableau) = Tableau::new(&premises.program, premises.model.objective) else { return Ok(None) };
+    let Some(tableau) = tableau_of(&premises) else { return Ok(None) };
     let domains = premises.model.domains();
     let mut tree = Tree { premises, tableau, domains, steps: Vec::new(), work: 0, stop };
     let is_refuted = tree.refute(0).is_some();
@@ -54,7 +55,7 @@ impl Tree<'_, '_> {
             if !self.add_exits() {
                 break;
             }
-            self.tableau = Tableau::new(&self.premises.program, self.premises.model.objective)?;
+            self.tableau = tableau_of(&self.premises)?;
         }
         let split = self.most_fractional()?;
         self.steps.push(Step::Split(split));
@@ -130,4 +131,8 @@ impl Tree<'_, '_> {
             (None, None) => self.domains[item.var.index()].contains(value),
         }
     }
+}
+
+fn tableau_of(Premises { program, model, .. }: &Premises<'_>) -> Option<Tableau> {
+    Tableau::new(program, model.objective.and_then(|objective| Tableau::goal(program, objective)))
 }

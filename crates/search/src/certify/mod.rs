@@ -17,7 +17,7 @@ use crate::propagators::relaxations::refuting_multipliers;
 use crate::support::lists::Lists;
 
 /// The steps that descent may take, which is some 0.2 s.
-const DESCENT_STEPS: usize = 1 << 27;
+const DESCENT_STEPS: usize = crate::tuning::MOST_STEPS * 8;
 /// Weights are first rounded to at most these, since people can follow small ones.
 const ROUND_WEIGHTS: [i64; 6] = [1, 2, 3, 4, 12, 360];
 

@@ -5,28 +5,20 @@
 use bezzel_model::flat::{Constraint, Lit, Objective, Relation, VarId};
 use itertools::Itertools;
 
-use super::cost_sign;
-use super::simplex::Simplex;
+use super::tableau::{FAR, Tableau};
 use crate::core::builder::Subscriptions;
 use crate::core::propagator::{Priority, Propagator};
 use crate::core::store::{Domains, Past, Pruned, Store, at_least, at_most, event};
 use crate::facts::{Column, Facts, Program};
 use crate::tuning;
 
-/// Further than any value of a column.
-const FAR: f64 = (1u64 << 36) as f64;
-
 #[derive(Clone)]
 pub(crate) struct Relaxation {
     program: Program,
-    /// What the tableau multiplies each row by.
-    scales: Vec<f64>,
-    multipliers: Vec<f64>,
+    tableau: Tableau,
     coefficients: Vec<i128>,
-    /// The column that is aimed at, and whether less of it is better.
+    /// The column that is aimed at.
     goal: usize,
-    minimises: bool,
-    simplex: Simplex,
 }
 
 impl Relaxation {
@@ -52,10 +44,8 @@ impl Relaxation {
     }
 
     fn of(mut program: Program, objective: Option<Objective>) -> Option<Self> {
-        let (goal, minimises) = match objective {
-            Some(objective) => {
-                (program.columns.get_index_of(&Column::Var(objective.value.var))?, cost_sign(objective) > 0)
-            }
+        let goal = match objective {
+            Some(objective) => Tableau::goal(&program, objective)?,
             None => aim_at_hardest_row(&mut program)?,
         };
         let Program { columns, rows, left_out } = &program;
@@ -63,26 +53,7 @@ impl Relaxation {
         if !holds_most || rows.len() < 2 || rows.len() * columns.len() > tuning::LARGE_TABLE / 2 {
             return None;
         }
-        let greatest = |terms: &[(u32, i64)]| terms.iter().map(|term| term.1.abs()).max().unwrap_or(1) as f64;
-        let scales = rows.iter().map(|row| 1.0 / greatest(&row.terms)).collect_vec();
-        let mut tableau = vec![0.0; (rows.len() + 1) * columns.len()];
-        for ((row, scale), entries) in rows.iter().zip(&scales).zip(tableau.chunks_mut(columns.len())) {
-            row.terms.iter().for_each(|&(column, factor)| entries[column as usize] = factor as f64 * scale);
-        }
-        tableau[rows.len() * columns.len() + goal] = if minimises { 1.0 } else { -1.0 };
-        let mut simplex = Simplex::new(tableau, columns.len(), definitions(&program, goal));
-        for ((row, scale), bounds) in rows.iter().zip(&scales).zip(&mut simplex.bounds[columns.len()..]) {
-            *bounds = (row.least as f64 * scale, row.most as f64 * scale);
-        }
-        Some(Self {
-            multipliers: vec![0.0; rows.len()],
-            coefficients: Vec::new(),
-            program,
-            scales,
-            goal,
-            minimises,
-            simplex,
-        })
+        Some(Self { tableau: Tableau::new(&program, Some(goal))?, coefficients: Vec::new(), program, goal: goal.0 })
     }
 
     /// The least and the greatest value that a column has left.
@@ -151,23 +122,6 @@ fn aim_at_hardest_row(program: &mut Program) -> Option<(usize, bool)> {
     Some((column, minimises))
 }
 
-/// Equations that define `goal` and then its terms, as rows and columns. With those in the basis, the costs lie on the
-/// columns that are chosen; otherwise nearly all would be 0, and the simplex method would wander.
-pub(super) fn definitions(Program { rows, columns, .. }: &Program, goal: usize) -> Vec<(usize, usize)> {
-    let mut unused = (0..rows.len()).filter(|&row| rows[row].least == rows[row].most).collect_vec();
-    let mut define = |column: usize| {
-        let has_it = |&row: &usize| rows[row].terms.binary_search_by_key(&(column as u32), |term| term.0).is_ok();
-        let place = unused.iter().position(has_it)?;
-        Some((unused.remove(place), column))
-    };
-    let Some(first) = define(goal) else { return Vec::new() };
-    let is_var = |&column: &usize| column != goal && matches!(columns.get_index(column), Some((Column::Var(_), _)));
-    [first]
-        .into_iter()
-        .chain(rows[first.0].terms.iter().map(|term| term.0 as usize).filter(is_var).filter_map(define))
-        .collect()
-}
-
 impl Propagator for Relaxation {
     fn subscribe(&self, subscriptions: &mut Subscriptions<'_>) {
         subscriptions.ignore_own_changes();
@@ -185,16 +139,9 @@ impl Propagator for Relaxation {
 
     fn propagate(&mut self, store: &mut Store) -> Pruned {
         let bounds = (0..self.program.columns.len()).map(|column| self.bounds(column, store)).collect_vec();
-        bounds.iter().zip(&mut self.simplex.bounds).for_each(|(&(low, high), own)| *own = (low as f64, high as f64));
-        // The best value still possible must not bind, or every solution that reaches it would look alike.
-        let (low, high) = &mut self.simplex.bounds[self.goal];
-        (*low, *high) = if self.minimises { (-FAR, *high) } else { (*low, FAR) };
-        let most_pivots = tuning::PIVOTS_PER_NODE + if store.depth() == 0 { 4 * self.scales.len() } else { 0 };
-        let work = self.simplex.solve(most_pivots, &mut self.multipliers);
-        store.spend(work);
-
-        self.multipliers.iter_mut().zip(&self.scales).for_each(|(multiplier, scale)| *multiplier *= scale);
-        let limit = self.program.combine(&self.multipliers, &mut self.coefficients);
+        let most_pivots = tuning::PIVOTS_PER_NODE + if store.depth() == 0 { 4 * self.program.rows.len() } else { 0 };
+        store.spend(self.tableau.solve(&bounds, most_pivots));
+        let limit = self.program.combine(&self.tableau.multipliers, &mut self.coefficients);
         let terms = self
             .coefficients
             .iter()
@@ -224,8 +171,8 @@ impl Propagator for Relaxation {
             .filter(|(column, (low, high))| low < high && self.lit(*column, (*low).into(), false).is_some());
         let fraction = |value: f64| ((value - value.round()).abs() * 1e5) as u32;
         let (column, (low, high)) =
-            open.min_by_key(|&(column, _)| std::cmp::Reverse(fraction(self.simplex.values[column])))?;
-        let value = self.simplex.values[column];
+            open.min_by_key(|&(column, _)| std::cmp::Reverse(fraction(self.tableau.values()[column])))?;
+        let value = self.tableau.values()[column];
         let bound = (value.floor() as i64).clamp(low, high - 1);
         self.lit(column, bound.into(), value >= bound as f64 + 0.5)
     }
