@@ -10,6 +10,7 @@ mod conflict;
 mod counter;
 mod cubes;
 mod encode;
+mod equations;
 mod export;
 mod optimise;
 #[cfg(feature = "host")]
@@ -59,6 +60,8 @@ impl Sat {
         sink: &mut dyn Sink,
         outcome: &mut Outcome,
     ) -> Result<(), Halt> {
+        let shortened = equations::shorten(model, &settings.stop)?;
+        let model = shortened.as_ref().unwrap_or(model);
         let encode =
             |outcome: &mut Outcome| Encoding::new(model, settings).inspect(|encoding| outcome.stats = encoding.stats());
         match (question, model.objective) {

@@ -35,10 +35,10 @@ impl Steps {
     }
 }
 
-/// The model without its objective and the constraint at `place`.
-pub(crate) fn without(model: &FlatModel, place: usize) -> FlatModel {
+/// The model without its objective and the constraints at `places`, which ascend.
+pub(crate) fn without(model: &FlatModel, places: &[usize]) -> FlatModel {
     let mut rest = FlatModel { variables: model.variables.clone(), ..FlatModel::default() };
-    let others = model.constraints.iter().enumerate().filter(|entry| entry.0 != place);
+    let others = model.constraints.iter().enumerate().filter(|entry| places.binary_search(&entry.0).is_err());
     others.for_each(|(_, constraint)| rest.add(constraint.clone()));
     rest
 }

@@ -64,7 +64,7 @@ impl Tally {
             return None;
         }
 
-        let mut rest = without(model, place);
+        let mut rest = without(model, &[place]);
         let weigh = |(weight, lit): (i128, Lit)| (as_flag(lit, &mut rest), weight.min(sum.high + 1) as usize);
         let weights = sum.terms.into_iter().map(weigh).collect();
         Some(Self { rest, weights, series: Series::new(slot, sum.low as usize..=most) })

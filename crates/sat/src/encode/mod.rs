@@ -168,6 +168,11 @@ impl Encoding {
         clause
     }
 
+    /// Adds a clause to the formula.
+    pub fn require(&mut self, clause: &[Literal]) {
+        self.encoder.builder.add(clause.iter().copied());
+    }
+
     /// For some literals of which one holds in every model, a literal for each greater number, from 2 on, that holds if
     /// so many of them do. The formula gains the clauses for that.
     pub fn counts_past_one(&mut self, literals: &[Literal]) -> Result<Vec<Literal>, Halt> {

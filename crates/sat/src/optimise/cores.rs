@@ -20,9 +20,11 @@ use crate::encode::Encoding;
 use crate::solver::{Answer, Backend, Model, Solver};
 use crate::steps::{Steps, as_flag, without};
 
-/// The conflicts that one call of the solver may take, and that all may.
+/// One call of the solver may take this many conflicts, and half of those that all earlier ones took.
 const PATIENCE: u64 = 3_000;
-const MOST_CONFLICTS: u64 = 30_000;
+/// From this many conflicts on, each doubling must shrink the gap between the bound and the best solution to this share.
+const FIRST_REVIEW: u64 = 4_000;
+const GAP_SHARE: f64 = 0.85;
 /// A larger core says little, and counting its literals takes many clauses.
 const LARGEST_CORE: usize = 200;
 /// Each round assumes the literals down to this share of the heaviest one that was left out.
@@ -32,13 +34,16 @@ const STRATUM_DIVISOR: i128 = 2;
 pub(super) fn raise_bound(descent: &mut Descent<'_>) -> Result<(), Halt> {
     let (model, view) = (descent.model, descent.cost.view);
     let Some((place, sign, constant, products)) = definition(model, view.var) else { return Ok(()) };
-    let mut rest = without(model, place);
+    let mut rest = without(model, &[place]);
     rest.variables.iter_mut().zip(&descent.domains).for_each(|(variable, domain)| variable.domain = domain.clone());
     // The variable is `sign * (constant - products)`, and the cost rises with `direction` times the variable.
     let scale = descent.cost.sign * i128::from(view.scale);
     let direction = scale.signum();
     let Some(Steps { least, terms }) = Steps::of(&products, -sign * direction, &rest) else { return Ok(()) };
     let value_at = |weight: i128| sign * constant + direction * (least + weight);
+    if i64::try_from(value_at(0)).is_err() {
+        return Ok(());
+    }
     let offset = descent.cost.sign * i128::from(view.offset);
     let cost_at = |weight: i128| scale * value_at(weight).clamp(i64::MIN.into(), i64::MAX.into()) + offset;
 
@@ -48,7 +53,16 @@ pub(super) fn raise_bound(descent: &mut Descent<'_>) -> Result<(), Halt> {
         flags.into_iter().map(|(weight, flag)| Ok::<_, Halt>((encoding.literal(flag)?, weight))).try_collect()?;
     let mut cores = Cores::new(encoding, &terms, descent);
     let mut work = || {
+        let (mut review, mut last_gap) = (FIRST_REVIEW, f64::INFINITY);
         while descent.least <= descent.ceiling {
+            let gap = descent.ceiling - cost_at(cores.certain);
+            if cores.conflicts() >= review {
+                if gap as f64 > GAP_SHARE * last_gap {
+                    break;
+                }
+                (review, last_gap) = (2 * cores.conflicts(), gap as f64);
+            }
+            cores.harden(gap / scale.abs());
             match cores.step(&descent.settings.stop)? {
                 Step::Bound => descent.raise_least(cost_at(cores.certain).min(descent.ceiling + 1)),
                 Step::Model(found, is_last) => {
@@ -128,18 +142,27 @@ impl Cores {
         stats
     }
 
+    fn conflicts(&self) -> u64 {
+        self.stats().get("conflicts").unwrap_or(0)
+    }
+
+    /// Makes each literal false for good that alone would add more than `gap`.
+    fn harden(&mut self, gap: i128) {
+        for (&literal, weight) in self.weights.iter_mut().filter(|entry| *entry.1 > gap) {
+            self.encoding.require(&[!literal]);
+            *weight = 0;
+        }
+    }
+
     fn solve(&mut self, false_ones: &[Literal]) -> Result<Answer, Halt> {
         let cnf = self.encoding.cnf();
         self.solver.add_all(cnf.slice(std::mem::replace(&mut self.loaded, cnf.len())..cnf.len()))?;
-        self.solver.limit_conflicts(PATIENCE);
+        self.solver.limit_conflicts(PATIENCE + self.conflicts() / 2);
         self.solver.solve(&false_ones.iter().map(|&literal| !literal).collect_vec())
     }
 
     fn step(&mut self, stop: &Stop) -> Result<Step, Halt> {
         stop.check()?;
-        if self.stats().get("conflicts") > Some(MOST_CONFLICTS) {
-            return Ok(Step::GaveUp);
-        }
         let assumed = self.weights.iter().filter(|entry| *entry.1 >= self.stratum).map(|entry| *entry.0).collect_vec();
         match self.solve(&assumed)? {
             Answer::GaveUp => return Ok(Step::GaveUp),
@@ -156,7 +179,10 @@ impl Cores {
         let was_fresh = std::mem::take(&mut self.is_fresh);
         match self.solve(&core)? {
             Answer::Unsatisfiable if core.is_empty() => Ok(Step::NoModel),
-            Answer::Unsatisfiable => self.relax(core).map(|()| Step::Bound),
+            Answer::Unsatisfiable => {
+                self.relax(core);
+                Ok(Step::Bound)
+            }
             // varisat names a false core now and then, but not as its first.
             Answer::Satisfiable(_) if !was_fresh => {
                 self.stats = self.stats();
@@ -168,14 +194,13 @@ impl Cores {
         }
     }
 
-    fn relax(&mut self, core: Vec<Literal>) -> Result<(), Halt> {
+    fn relax(&mut self, core: Vec<Literal>) {
         let least = core.iter().map(|literal| self.weights[literal]).min().expect("the core is not empty");
         core.iter().for_each(|literal| self.weights[literal] -= least);
         self.certain += least;
         self.stats.add("cores", 1);
-        self.solver.add(&core)?;
+        self.encoding.require(&core);
         self.waiting.push((core, least));
-        Ok(())
     }
 
     /// Brings in the waiting cores, or else lighter literals. Returns whether there were any.

@@ -1,4 +1,4 @@
-//! The arguments about sums that are made outside the clauses: cores and shortages.
+//! The arguments about sums that are made outside the clauses: cores, shortages and elimination.
 
 use bezzel_model::engine::Stop;
 use bezzel_model::flat::Lit;
@@ -116,4 +116,25 @@ fn one_duty_too_many_is_refuted_without_search() {
         let (outcome, _) = ask(&model, Question::Find, &Settings::default());
         assert_eq!((outcome.complete, outcome.count), (true, count.into()));
     }
+}
+
+#[test]
+fn elimination_keeps_the_solutions_of_a_dense_system() {
+    let mut shortened = 0;
+    for seed in 0..12 {
+        let (mut random, mut model) = (Rng::with_seed(seed), FlatModel::default());
+        let mut vars = variables(&mut model, 3, -5, 14, Role::Decision);
+        vars.extend(variables(&mut model, 2, 0, 2, Role::Decision));
+        let planted = vars.iter().map(|_| random.i64(0..=2)).collect_vec();
+        for _ in 0..random.usize(3..=6) {
+            let terms = vars.iter().map(|&var| (random.i64(-3..3) | 1, var)).collect_vec();
+            let sum: i64 = terms.iter().map(|&(factor, var)| factor * planted[var.index()]).sum();
+            let constant = (sum + 2 * i64::from(random.u8(..12) == 0)).into();
+            model.add(Constraint::Linear { terms, relation: Relation::Eq, constant, when: None });
+        }
+        shortened += usize::from(crate::equations::shorten(&model, &Stop::default()).unwrap().is_some());
+        let listed = ask(&model, Question::List, &Settings::default()).1.into_iter().sorted().collect_vec();
+        assert_eq!(listed, assignments(&model).filter(|values| model.holds(values)).collect_vec(), "seed {seed}");
+    }
+    assert!(shortened > 6, "{shortened}");
 }
