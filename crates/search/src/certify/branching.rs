@@ -20,7 +20,7 @@ const TOLERANCE: f64 = 1e-6;
 
 /// The steps that refute the model, unless its premises are too weak or the work too much.
 pub(super) fn refute(premises: &mut Premises<'_>, stop: &Stop) -> Result<Option<Vec<Step>>, Stopped> {
-    let Some(tableau) = tableau_of(&premises) else { return Ok(None) };
+    let Some(tableau) = tableau_of(premises) else { return Ok(None) };
     let domains = premises.model.domains();
     let mut tree = Tree { premises, tableau, domains, steps: Vec::new(), work: 0, stop };
     let is_refuted = tree.refute(0).is_some();
@@ -55,7 +55,7 @@ impl Tree<'_, '_> {
             if !self.add_exits() {
                 break;
             }
-            self.tableau = tableau_of(&self.premises)?;
+            self.tableau = tableau_of(self.premises)?;
         }
         let split = self.most_fractional()?;
         self.steps.push(Step::Split(split));
