@@ -53,9 +53,18 @@ fn the_columns_of_a_table_follow_its_key() {
 #[test]
 fn the_kernel_checks_a_side_constraint_on_its_solutions() {
     let run =
-        |method| bezzel(&format!("count queens -p n=11 --where 'q[1] + q[5] + q[9] <= 17' --method {method} --json"));
+        |method| bezzel(&format!("count queens -p n=12 --where 'q[1] + q[5] + q[9] <= 19' --method {method} --json"));
     let [auto, kernel, plain] = ["auto", "kernel", "backtrack"].map(|method| run(method).ok().result());
     for result in [auto, kernel] {
         assert_eq!((&result["count"], &result["stats"]["checked"]), (&plain["count"], &1.into()), "{result}");
     }
+}
+
+#[test]
+fn a_tiling_with_given_cells_stays_a_cover() {
+    let given = "cell[1, 1] == \"I\" and cell[1, 5] == \"I\" and cell[2, 1] == \"L\"";
+    let scratch = Scratch::with("tiling.toml", include_str!("stored/tiling-by-cell.toml"));
+    let result = scratch.bezzel(&format!("count tiling.toml -p h=5 -p w=12 --where '{given}' --json")).ok().result();
+    assert_eq!(result["method"], "kernel", "{result}");
+    assert!(result["stats"]["placements"].is_u64(), "{result}");
 }

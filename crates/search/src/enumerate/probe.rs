@@ -23,8 +23,8 @@ pub(crate) struct Forecast {
 }
 
 impl Forecast {
-    /// Probes for a small share of the work that it foresees.
-    pub fn of(facts: &Facts<'_>) -> Result<Self, Stopped> {
+    /// Probes for a small share of the work that it foresees, and for this much at `most`.
+    pub fn of(facts: &Facts<'_>, most: Work) -> Result<Self, Stopped> {
         let (mut sum, mut probes, mut hits, mut spent, mut largest) = (Self::default(), 0.0, 0.0, 0.0, 0.0);
         probe(facts, 0, &mut |path, is_solution| {
             let (work, leaves) = size_by(path);
@@ -32,8 +32,7 @@ impl Forecast {
             sum.solutions += if is_solution { leaves } else { 0.0 };
             (probes, hits) = (probes + 1.0, hits + f64::from(is_solution));
             spent += path.iter().map(|stage| stage.1 as f64 * STEP).sum::<f64>();
-            (probes < tuning::FEWEST_PROBES as f64 || spent < tuning::PROBING_SHARE * sum.work / probes)
-                && spent < tuning::LONG
+            (probes < tuning::FEWEST_PROBES as f64 || spent < tuning::PROBING_SHARE * sum.work / probes) && spent < most
         })?;
         // Where solutions abound and one probe makes up much of the sum, the tree is lopsided. Its bulk lies down paths
         // that random choices hardly take, so the mean is far too low.

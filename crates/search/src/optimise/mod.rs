@@ -217,7 +217,11 @@ fn play_round(members: &mut [Member], problem: &Problem<'_>, best: Option<&Found
         Some(place) => &mut members[place..=place],
         None => members,
     };
-    let share = |member: &Member| member.usual_share as f64 * member.prospect.share();
+    let is_early = members.len() > 1 && problem.bound.as_ref().is_some_and(|bound| round < bound.least_round());
+    let share = |member: &Member| match member.kind {
+        Kind::Bounded if is_early => 0.0,
+        _ => member.usual_share as f64 * member.prospect.share(),
+    };
     let shares: f64 = members.iter().map(share).sum();
     members.iter_mut().for_each(|member| member.ration = (round as f64 * share(member) / shares) as u64);
     let threads = if round < 4 * tuning::FIRST_ROUND { 1 } else { problem.settings.threads.clamp(1, members.len()) };
@@ -259,7 +263,10 @@ pub(crate) fn solve_with(
 ) -> Outcome {
     let bound = Bound::recognise(model, objective);
     let permutation = objective.is_none().then(|| Arrangement::recognise(model)).flatten();
-    let team = team(model, Traits { has_relaxation: bound.is_some(), is_permutation: permutation.is_some() });
+    let team = team(
+        model,
+        Traits { relaxation: bound.as_ref().map(Bound::least_round), is_permutation: permutation.is_some() },
+    );
     let problem = Problem { model, objective, bound, permutation, settings };
     let mut members: Vec<Member> = team.iter().map(|&(kind, share)| Member::new(kind, share)).collect();
     let mut outcome = Outcome { method: METHOD, ..Outcome::default() };

@@ -24,7 +24,8 @@ pub(crate) enum Kind {
 /// What was recognised in a model.
 #[derive(Clone, Copy)]
 pub(crate) struct Traits {
-    pub has_relaxation: bool,
+    /// The least round in which its relaxation plays, if it has one.
+    pub relaxation: Option<u64>,
     pub is_permutation: bool,
 }
 
@@ -32,15 +33,17 @@ pub(crate) struct Traits {
 pub(crate) fn team(model: &Facts<'_>, traits: Traits) -> Vec<(Kind, u64)> {
     let schedules = model.starts().next().is_some() || model.packs_rectangles();
     let is_hinted = model.hints != Hints::default();
+    let is_led_by_bound = traits.relaxation == Some(0) && model.objective.is_some();
     let mut team = Vec::new();
     team.extend(is_hinted.then_some((Kind::Systematic, if model.objective.is_some() { 48 } else { 8 })));
-    team.extend(traits.has_relaxation.then_some((Kind::Bounded, 16)));
+    team.extend(is_led_by_bound.then_some((Kind::Bounded, 16)));
     team.extend(traits.is_permutation.then_some((Kind::Swaps, 12)));
     let mut pair = [(Kind::Dives, if schedules { 2 } else { 4 }), (Kind::Learning, if schedules { 32 } else { 16 })];
     if schedules {
         pair.reverse();
     }
     team.extend(pair.into_iter().filter(|&(kind, _)| kind != Kind::Learning || can_learn(model)));
+    team.extend((traits.relaxation.is_some() && !is_led_by_bound).then_some((Kind::Bounded, 16)));
     // A plain search often proves an optimum first, but rarely that of a schedule.
     let plain_share = if model.objective.is_some() && !schedules { 6 } else { 1 };
     team.extend((!is_hinted).then_some((Kind::Systematic, plain_share)));

@@ -19,6 +19,7 @@ use crate::cover::symmetry::{Permutation, conjugacy_classes, fixed_by, prove};
 use crate::enumerate::{self, Forecast};
 use crate::facts::Facts;
 use crate::propagators::relaxations::Weighing;
+use crate::tuning;
 
 impl Run<'_> {
     pub(super) fn count(&self, model: &Facts<'_>, maps: &[ValueMap]) -> Result<Outcome, Halt> {
@@ -153,19 +154,22 @@ impl Run<'_> {
         sieve: Option<Sieve>,
         why: &str,
     ) -> Result<Outcome, Halt> {
+        let mut race = Race::new(self.settings);
+        race.enter(Sweeping::new(Subject::Model(facts, structure)));
+        if let Some(outcome) = race.offer(Forecast::of(facts, tuning::BRIEF)?.work.min(16.0 * tuning::LONG))? {
+            return Ok(outcome);
+        }
         // A count has no order, so hints are followed only if they are forecast to help.
         let unhinted = FlatModel { hints: Hints::default(), ..facts.model.clone() };
         let unhinted = (facts.hints != Hints::default()).then(|| self.facts(&unhinted));
-        let (mut searched, mut forecast) = (facts, Forecast::of(facts)?);
+        let (mut searched, mut forecast) = (facts, self.forecast(facts)?);
         if let Some(unhinted) = &unhinted
-            && let other = Forecast::of(unhinted)?
+            && let other = self.forecast(unhinted)?
             && other.work < 2.0 * forecast.work
         {
             (searched, forecast) = (unhinted, other);
         }
         let sieve = self.best_sieve(facts, [sieve, Sieve::for_aux(facts)], forecast.work)?;
-        let mut race = Race::new(self.settings);
-        race.enter(Sweeping::new(Subject::Model(facts, structure)));
         if forecast.solutions == 0.0 {
             race.enter(Weighing::new(facts));
         }

@@ -11,7 +11,7 @@ use crate::cover::Cover;
 use crate::cover::kernel::{Attempt, Kernel};
 use crate::cover::structure::Reduced;
 use crate::cover::symmetry::{Permutation, discover, orbits};
-use crate::enumerate::{self, Forecast};
+use crate::enumerate;
 use crate::facts::Facts;
 use crate::propagators::relaxations::Weighing;
 use crate::support::work::{ENDLESS, Pace, SECOND, Work, in_words};
@@ -135,6 +135,6 @@ impl Run<'_> {
     /// Whether the general backtracker would beat the kernel, which only looks one step ahead.
     pub(super) fn propagation_pays(&self, facts: &Facts<'_>, kernel: &Kernel<'_>) -> Result<bool, Stopped> {
         let is_long = kernel.work > if kernel.met_solution() { SECOND } else { tuning::LONG };
-        Ok(is_long && 2.0 * Forecast::of(facts)?.work < kernel.work)
+        Ok(is_long && 2.0 * self.forecast(facts)?.work < kernel.work)
     }
 }

@@ -61,7 +61,7 @@ fn estimate_presolved(model: &FlatModel, maps: &[ValueMap], settings: &Settings)
     if let Some(tiling) = Tiling::recognise(model) {
         return estimate_presolved(tiling.model(), &[], settings);
     }
-    let run = Run { settings, level: simd::level()? };
+    let run = Run::new(settings, simd::level()?);
     let Some(parts) = Parts::of(model).filter(|_| settings.method != Method::Backtrack) else {
         return run.estimate(model, maps);
     };

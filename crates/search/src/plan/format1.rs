@@ -46,7 +46,8 @@ pub fn rebuild(
             rebuild(tiling.model(), Question::Count(&[]), old, settings)?.and_then(|found| tiling.lift_division(found))
         );
     }
-    let run = Run { settings: &settings.aside(), level: simd::level()? };
+    let settings = &settings.aside();
+    let run = Run::new(settings, simd::level()?);
     let parts = Parts::of(model).filter(|_| !wants_classes && settings.method != Method::Backtrack);
     let (largest, mut scale) = (parts.as_ref().map(|parts| parts.get(0, maps)), None);
     if let Some(parts) = &parts {

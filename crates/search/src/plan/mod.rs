@@ -61,7 +61,7 @@ impl Engine for Search {
     }
 
     fn add_up(&self, model: &FlatModel, work: &Units, settings: &Settings) -> Result<Sums, EngineError> {
-        Run { settings, level: simd::level()? }.add_up(model, work)
+        Run::new(settings, simd::level()?).add_up(model, work)
     }
 
     fn prepare(&self, model: &Arc<FlatModel>, settings: &Settings) -> Result<Option<Arc<dyn Engine>>, Stopped> {
@@ -79,7 +79,7 @@ pub(crate) fn answer(
     level: Level,
     sink: &mut dyn Sink,
 ) -> Result<Outcome, EngineError> {
-    let run = Run { settings, level };
+    let run = Run::new(settings, level);
     let outcome = presolve(model, &kept_for(model, question), run.stop()).map_err(Halt::from).and_then(|presolved| {
         let tile = |run: &Run<'_>, model: &FlatModel, question: Question<'_>, sink: &mut dyn Sink| {
             let may_tile = matches!(question, Question::Find | Question::List | Question::Count(_));
@@ -102,6 +102,8 @@ pub(crate) fn answer(
 struct Run<'a> {
     settings: &'a Settings,
     level: Level,
+    /// The most work that goes into one forecast.
+    patience: Work,
 }
 
 type Answer<'a> = &'a dyn Fn(&Run<'_>, &FlatModel, Question<'_>, &mut dyn Sink) -> Result<Outcome, Halt>;
@@ -124,7 +126,20 @@ impl Sink for Restoring<'_> {
     }
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    fn new(settings: &'a Settings, level: Level) -> Self {
+        Self { settings, level, patience: tuning::LONG }
+    }
+
+    fn forecast(&self, facts: &Facts<'_>) -> Result<Forecast, Stopped> {
+        Forecast::of(facts, self.patience)
+    }
+
+    /// What may go into setting up a better method than one that takes `rival`.
+    fn set_up_work(&self, rival: Work) -> Work {
+        (rival * tuning::SET_UP_SHARE).min(8.0 * self.patience)
+    }
+
     /// Has `answer` answer the question about the rewriting of a model, or about the model if there is none.
     fn through(
         &self,
@@ -175,7 +190,8 @@ impl Run<'_> {
                 run.parity_or_backtrack(facts, question, sink, "Only the general backtracker optimises.")
             }
             (Question::Find, _) => run.find(facts, sink),
-            (Question::List, _) => run.list(facts, sink),
+            // Often only the start of a listing is wanted.
+            (Question::List, _) => Run { patience: tuning::BRIEF, ..*run }.list(facts, sink),
         }
     }
 
@@ -242,7 +258,7 @@ impl Run<'_> {
             Some(Ok(structure)) if !structure.ran_short => return Ok(Ok(structure)),
             light => light,
         };
-        match (Forecast::of(facts)?.work * tuning::SET_UP_SHARE).min(Structure::FULL) {
+        match self.set_up_work(Forecast::of(facts, tuning::BRIEF)?.work).min(Structure::FULL) {
             work if work > Structure::LIGHT && work >= Structure::PAIR * options as f64 => self.recognise(facts, work),
             _ => Ok(light.unwrap_or_else(|| Err("setting it up would take longer than the search".into()))),
         }

@@ -17,7 +17,7 @@ use super::Search;
 use crate::cover::kernel::Diver;
 use crate::cover::structure::{Decoder, Reduced, Structure};
 use crate::facts::Facts;
-use crate::presolve::{Renaming, Rewriting, lit_of, presolve};
+use crate::presolve::{Renaming, Rewriting, Tiling, lit_of, presolve};
 use crate::search::{self, Visit};
 use crate::support::work::steps;
 use crate::{optimise, tuning};
@@ -92,11 +92,7 @@ impl Session {
     fn learn(&self, model: &FlatModel, narrowed: &[(VarId, View)], most: usize, settings: &Settings) -> Option<Found> {
         let facts = Facts::new(self.model(), &settings.stop);
         if self.learner.get().is_none() {
-            let learner = optimise::can_learn(&facts)
-                .then(|| search::Search::learner(&facts, None, settings))
-                .transpose()
-                .ok()?;
-            _ = self.learner.set(learner.and_then(|mut learner| learner.settle_root().ok()?.then_some(learner)));
+            _ = self.learner.set(fit_learner(&facts, settings).ok()?);
         }
         let mut learner = self.learner.wait().clone()?;
         let mut assumptions = Vec::new();
@@ -129,6 +125,17 @@ impl Session {
         }
         Some((found, learner.nodes))
     }
+}
+
+/// A learner at its root, unless it is slow even to find a first solution. Other strategies then suit the model better.
+fn fit_learner(facts: &Facts<'_>, settings: &Settings) -> Result<Option<search::Search>, Stopped> {
+    if !optimise::can_learn(facts) || Tiling::recognise(facts).is_some() {
+        return Ok(None);
+    }
+    let mut learner = search::Search::learner(facts, None, settings)?;
+    let is_fit = learner.settle_root()?
+        && learner.clone().advance(learner.solver.store.work + steps(tuning::SOLO))? == Visit::Solution;
+    Ok(is_fit.then_some(learner))
 }
 
 impl LaidOut {

@@ -12,7 +12,6 @@ use itertools::Itertools;
 use super::Run;
 use crate::cover::kernel::{Kernel, any_choice};
 use crate::cover::structure::{Reduced, Structure};
-use crate::enumerate::Forecast;
 use crate::facts::{Basis, Facts};
 use crate::search::completion::Completion;
 use crate::support::work::{Pace, SECOND, Work};
@@ -133,13 +132,13 @@ impl Run<'_> {
         let is_worth = rival * tuning::SET_UP_SHARE > tuning::BRIEF / 4.0 && !self.settings.divide;
         for sieve in sieves.into_iter().flatten().filter(|_| is_worth) {
             let core = &self.facts(&sieve.core);
-            let (work, solutions) = match self.recognise(core, rival * tuning::SET_UP_SHARE)? {
+            let (work, solutions) = match self.recognise(core, self.set_up_work(rival).max(Structure::LIGHT))? {
                 Ok(structure) if structure.leftover().is_none() => {
                     let reduced = Reduced::new(&structure);
                     let kernel = Kernel::new(&reduced.cover, &[], least, self.level, self.stop())?;
                     (kernel.work, kernel.solutions())
                 }
-                _ => Forecast::of(core).map(|forecast| (forecast.work, forecast.solutions))?,
+                _ => self.forecast(core).map(|forecast| (forecast.work, forecast.solutions))?,
             };
             let steps = sieve.completion(facts, &sieve.rest, &[]).steps();
             let work = work + solutions * (2.0 * facts.declared() as f64 + tuning::CHECK * steps as f64);
@@ -152,7 +151,7 @@ impl Run<'_> {
 
     /// The sieve for a kernel that was asked for, unless the rest is what really limits the search.
     pub(super) fn asked_sieve(&self, facts: &Facts<'_>, sieve: Option<Sieve>, why: &str) -> Result<Sieve, Halt> {
-        let rival = SECOND + tuning::LOPSIDED * Forecast::of(facts)?.work;
+        let rival = SECOND + tuning::LOPSIDED * self.forecast(facts)?.work;
         self.best_sieve(facts, [sieve], rival)?.map(|best| best.0).ok_or_else(|| self.unfit(why))
     }
 

@@ -10,7 +10,6 @@ use super::{ASKED_FOR, IS_SMALL, PROPAGATES, Run, beyond_kernel, refuted};
 use crate::cover::kernel::{Attempt, Kernel};
 use crate::cover::parity::refute;
 use crate::cover::structure::{Reduced, Structure};
-use crate::enumerate::Forecast;
 use crate::facts::Facts;
 use crate::support::work::SECOND;
 use crate::tuning;
@@ -47,7 +46,7 @@ impl Run<'_> {
         let unhinted = || FlatModel { hints: Hints::default(), ..model.model.clone() };
         let is_ordered = self.is_auto()
             && model.hints != Hints::default()
-            && !(model.hints.any_order && Forecast::of(&self.facts(&unhinted()))?.work > tuning::LONG / 2.0);
+            && !(model.hints.any_order && self.forecast(&self.facts(&unhinted()))?.work > tuning::LONG / 2.0);
         if is_ordered {
             self.parity_or_backtrack(model, Question::List, sink, HINTED)
         } else {
@@ -85,7 +84,8 @@ impl Run<'_> {
             if !self.is_auto() {
                 return self.sift(model, &self.asked_sieve(model, sieve, &why)?, Some(sink), &|_| {});
             }
-            let foreseen = if may_sift { Forecast::of(model)?.work.min(tuning::ENDLESS_LISTING) } else { 0.0 };
+            let foreseen = may_sift.then(|| self.forecast(model)).transpose()?.map(|forecast| forecast.work);
+            let foreseen = foreseen.filter(|&work| work < tuning::ENDLESS_LISTING).unwrap_or(0.0);
             return match self.best_sieve(model, [sieve, Sieve::for_aux(model)], foreseen)? {
                 Some((sieve, _)) => self.sift(model, &sieve, Some(sink), &|_| {}),
                 None => self.backtrack(model, Question::List, sink, &beyond_kernel(&why)),

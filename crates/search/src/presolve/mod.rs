@@ -101,7 +101,10 @@ pub(crate) fn presolve(original: &FlatModel, kept: &[VarId], stop: &Stop) -> Res
         }
         is_new = true;
     }
-    Ok(is_new.then(|| Renaming::new(original, draft)).flatten())
+    // Simplifying around given cells can hide a tiling, which is worth far more.
+    let keeps_tiling =
+        |new: &Renaming| Tiling::recognise(original).is_none() || Tiling::recognise(new.model()).is_some();
+    Ok(is_new.then(|| Renaming::new(original, draft)).flatten().filter(keeps_tiling))
 }
 
 /// A model that is being presolved. Its variables keep their numbers, and may have their roles in any order.

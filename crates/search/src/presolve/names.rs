@@ -61,7 +61,7 @@ pub(super) fn drop_and_demote(draft: &mut Draft<'_>) {
         let domain = &mut draft.model.variables[var.index()].domain;
         *domain = domain.intersect(&allowed);
     }
-    demoted.into_iter().for_each(|var| draft.retire(var));
+    demoted.into_iter().unique().for_each(|var| draft.retire(var));
 }
 
 /// The inequalities that the bounds meet once a named sum is written out in them.

@@ -56,6 +56,11 @@ impl Relaxation {
         Some(Self { tableau: Tableau::new(&program, Some(goal))?, coefficients: Vec::new(), program, goal: goal.0 })
     }
 
+    /// The entries of its tableau.
+    pub fn size(&self) -> usize {
+        self.program.rows.len() * self.program.columns.len()
+    }
+
     /// The least and the greatest value that a column has left.
     fn bounds(&self, column: usize, domains: &impl Domains) -> (i64, i64) {
         match self.program.columns.get_index(column).expect("it is a column") {

@@ -15,6 +15,7 @@ pub(crate) use self::tableau::Tableau;
 pub(crate) use self::weighing::{Weighing, refuting_multipliers};
 use crate::core::builder::Builder;
 use crate::facts::Facts;
+use crate::tuning;
 
 /// The sign with which the objective's variable is to be minimised.
 fn cost_sign(objective: Objective) -> i64 {
@@ -34,6 +35,14 @@ impl Bound {
         let tour =
             objective.and_then(|objective| tour::recognise(facts, objective)).map(|tour| Self::Tour(tour.into()));
         tour.or_else(|| Some(Self::Linear(linear::Relaxation::new(facts, objective)?.into())))
+    }
+
+    /// The steps of a round from which it is worth its first solution, which cannot pause. That is 0 unless it is large.
+    pub fn least_round(&self) -> u64 {
+        match self {
+            Self::Linear(linear) if linear.size() > tuning::MEDIUM_TABLE => 4 * linear.size() as u64,
+            Self::Linear(_) | Self::Tour(_) => 0,
+        }
     }
 
     /// Adds it as the solver's advisor.
