@@ -336,3 +336,15 @@ fn a_slow_listing_gives_way_to_a_count() {
     let wrong = solver("queens", 9, Faulty::Miscounts).compare_on(&contest).unwrap().verdict;
     assert!(matches!(wrong, Verdict::Disagree(disagreement) if disagreement.message.contains("is 353")));
 }
+
+#[test]
+fn a_solution_that_sat_is_slow_to_find_is_confirmed() {
+    let solver =
+        Solver::new(&Problem::bundled("knights-tour").unwrap().with("h", 12).unwrap().with("w", 12).unwrap()).unwrap();
+    let contest = Contest { patience: Duration::ZERO, ..Contest::new(Arc::new(Sat::default()), Scope::Existence) };
+    let comparison = solver.compare_on(&contest).unwrap();
+    assert!(matches!(comparison.verdict, Verdict::Agree), "{:?}", comparison.verdict);
+    assert!(matches!(comparison.evidence, Some(Evidence::Solution)));
+    let [own, other] = comparison.sides.map(|side| side.solution.unwrap());
+    assert_eq!(own.raw(), other.raw());
+}

@@ -51,6 +51,8 @@ pub enum Evidence {
     Sets,
     /// The other engine's count, since listing would be slow.
     Counts,
+    /// The other engine's word on the first one's solution, since it was slow to find its own.
+    Solution,
     /// A certificate from the first engine, since the other was slow.
     Certificate,
     /// The other engine's counts of some parts of the problem.

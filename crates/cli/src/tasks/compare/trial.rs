@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use bezzel_model::engine::Stopped;
-use bezzel_model::flat::Sense;
+use bezzel_model::flat::{Lit, Sense, VarId};
 
 use super::brute::{self, EVALUATOR, Truth};
 use super::contest::{Contest, Scope};
@@ -84,13 +84,38 @@ impl<'a> Trial<'a> {
         self.parties.iter_mut().for_each(|party| party.keep_to(optimum));
     }
 
+    /// Without an objective, an engine that is slow to find a solution is asked to confirm the first engine's.
     fn find_best(&mut self) -> Result<(), End> {
-        let ((), backing) =
-            or_certificate(&mut self.parties, self.patience, |()| (), Party::find_best, Party::find_best)?;
-        self.evidence = Some(Evidence::Answers);
-        if let Backing::Certificate(certificate) = backing {
-            (self.evidence, self.certificate) = (Some(Evidence::Certificate), Some(*certificate));
-        }
+        let (witness, unaided) = (OnceLock::new(), self.parties[1].stop().child());
+        let own = |party: &mut Party<'_>| {
+            party.find_best()?;
+            Ok(party.samples.first().filter(|_| party.solver.flat().objective.is_none()).map(|sample| sample.1.clone()))
+        };
+        let hurry = |found: &Option<Vec<i64>>| {
+            if let Some(values) = found {
+                _ = witness.set(values.clone());
+                unaided.raise();
+            }
+        };
+        let other = |party: &mut Party<'_>| {
+            let usual = party.solver.clone();
+            party.solver = usual.adjusted(|options| options.settings.stop = unaided.clone());
+            let mut end = party.find_best().map(|()| Evidence::Answers);
+            if let (Err(End::Failed(Error::Stopped(Stopped))), Some(values)) = (&end, witness.get()) {
+                let given = (0..).zip(values).map(|(var, &value)| Lit::equals(VarId(var), value));
+                party.solver = usual.restricted(given);
+                end = party.find_best().map(|()| Evidence::Solution);
+                // It has not solved the problem itself, but a refusal of the solution is a claim.
+                party.side.answer.complete &= party.side.solution.is_none();
+            }
+            party.solver = usual;
+            end
+        };
+        let (_, backing) = or_certificate(&mut self.parties, self.patience, hurry, own, other)?;
+        (self.evidence, self.certificate) = match backing {
+            Backing::Second(evidence) => (Some(evidence), None),
+            Backing::Certificate(certificate) => (Some(Evidence::Certificate), Some(*certificate)),
+        };
         self.truth = brute::try_all(&self.solver, self.solver.flat().objective.is_some())?;
         self.compare_best()
     }

@@ -217,6 +217,9 @@ impl Compare {
             ),
             (_, Some(count), _) => format!("agree: the same {}{optimum}\n", counted(count, "solution")),
             (_, None, Some(optimum)) if scope == Scope::Optimum => format!("agree: the optimum is {optimum}\n"),
+            (Some(Evidence::Solution), ..) => {
+                "agree: there is a solution\n  SAT was slow to find one, so it confirmed the search's\n".into()
+            }
             (_, None, _) => "agree: there is a solution\n".into(),
         };
         if let Some(certificate) = comparison.certificate.as_ref().map(Certified::certificate) {
@@ -243,6 +246,7 @@ impl Compare {
 fn evidence_name(evidence: &Evidence) -> &'static str {
     match evidence {
         Evidence::Answers => "answers",
+        Evidence::Solution => "solution",
         Evidence::Sets => "sets",
         Evidence::Counts => "counts",
         Evidence::Certificate => "certificate",
