@@ -68,3 +68,12 @@ fn a_tiling_with_given_cells_stays_a_cover() {
     assert_eq!(result["method"], "kernel", "{result}");
     assert!(result["stats"]["placements"].is_u64(), "{result}");
 }
+
+#[test]
+fn a_gate_whose_inputs_merge_keeps_the_count() {
+    let problem = "[vars]\nx = '1..2'\ny = '1..2'\nb = 'bool'\n[constraints]\n\
+        idle = 'connected([x == y, x > 0, b, y > 0], [(4, 4)]) or x > 0'\n\
+        some = 'connected([x == y, x > 0, b, y > 0], [(4, 4)]) or x + y > 2 or b'";
+    let scratch = Scratch::with("problem.toml", problem);
+    assert_eq!(scratch.bezzel("count problem.toml --json").ok().counts(), [7]);
+}

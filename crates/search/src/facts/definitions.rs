@@ -18,7 +18,7 @@ use crate::tuning;
 pub(crate) struct Definition {
     pub var: VarId,
     pub inputs: Vec<VarId>,
-    /// Several make a gate, which gives a boolean a value whatever the inputs are.
+    /// Each occurs once. Several make a gate, which gives a boolean a value whatever the inputs are.
     pub constraints: SmallVec<[u32; 2]>,
 }
 
@@ -259,7 +259,7 @@ fn add_gates(facts: &Facts<'_>, var: VarId, all: &mut Vec<Candidate>, is_name: &
         let back =
             lits.iter().filter(|lit| lit.var != var).map(|&lit| implications.get(&(plain(own), plain(!lit))).copied());
         if let Some(constraints) =
-            chain([Some(place)], back).collect::<Option<_>>().filter(|_| plain(own) != plain(!own))
+            chain([Some(place)], back).unique().collect::<Option<_>>().filter(|_| plain(own) != plain(!own))
         {
             // A gate of one input has two clauses of two literals, and either would find it.
             if lits.len() > 2 || own.admits(facts.domain(var).max()) {
